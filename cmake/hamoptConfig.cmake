@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/hamoptEigen.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/hamoptTargets.cmake")

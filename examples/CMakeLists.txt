@@ -1,0 +1,2 @@
+add_executable(first first.cpp)
+target_link_libraries(first PRIVATE hamopt::hamopt)
