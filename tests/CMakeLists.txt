@@ -2,6 +2,9 @@ find_package(Catch2 REQUIRED)
 find_package(Boost REQUIRED CONFIG)
 find_package(cereal REQUIRED)
 
+option(HAMOPT_MERGE_TESTS "Compile test files together: a faster full build, slower edits" OFF)
+include(merge_sources)
+
 # Eigen's assertions stay on in every build type. -O1 compiles far sooner than -O3.
 add_compile_options(-UNDEBUG $<$<CONFIG:Release>:-O1>)
 add_compile_definitions(HAMOPT_DATA_DIR="${PROJECT_SOURCE_DIR}/examples/data")
@@ -10,13 +13,31 @@ include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_library(catch_main OBJECT support/catch_main.cpp)
 target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 
-# Every tests/*.cpp goes into one program. CI compiles several of them as one translation unit,
-# so a file keeps its helpers in a namespace named after it, and defines no macro before an include.
-file(GLOB library_tests CONFIGURE_DEPENDS *.cpp)
-add_executable(hamopt_tests ${library_tests})
-target_link_libraries(hamopt_tests PRIVATE hamopt::hamopt catch_main Boost::headers cereal::cereal)
-target_precompile_headers(hamopt_tests PRIVATE <Eigen/Dense> support/catch.hpp)
-add_test(NAME library COMMAND hamopt_tests)
+# One program from every *.cpp in a folder, and one ctest test for each file, to run in parallel.
+function(add_catch_program target folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${target} ${sources})
+  target_include_directories(${target} PRIVATE ${folder})
+  target_link_libraries(${target} PRIVATE catch_main ${ARGN})
+  target_precompile_headers(${target} PRIVATE <Eigen/Dense> support/catch.hpp)
+  if(HAMOPT_MERGE_TESTS)
+    merge_sources(${target})
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_test(NAME ${name} COMMAND ${target} --filenames-as-tags "[#${name}]")
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran")
+  endforeach()
+endfunction()
+
+add_catch_program(hamopt_tests . hamopt::hamopt Boost::headers cereal::cereal)
+
+if(TARGET example_support)
+  add_catch_program(example_tests examples example_support)
+  target_compile_definitions(example_tests PRIVATE
+                             HAMOPT_EXAMPLES_DIR="$<TARGET_FILE_DIR:logistic_regression>")
+  add_dependencies(example_tests examples)
+endif()
 
 # Every standalone/*.cpp is a program of its own, without Catch, that passes by returning 0.
 file(GLOB standalone_tests CONFIGURE_DEPENDS standalone/*.cpp)
@@ -27,5 +48,5 @@ foreach(source IN LISTS standalone_tests)
   if(name MATCHES "^no_exceptions")
     target_compile_options(standalone_${name} PRIVATE -fno-exceptions)
   endif()
-  add_test(NAME ${name} COMMAND standalone_${name})
+  add_test(NAME standalone_${name} COMMAND standalone_${name})
 endforeach()
