@@ -1,0 +1,34 @@
+# Shared by the scripts beside it and by CI. Source it; it does not change directory.
+# shellcheck shell=bash disable=SC2034
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+builds=${HAMOPT_BUILD_DIR:-$root/build}
+jobs=${HAMOPT_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+
+example_packages=(make libeigen3-dev libcli11-dev libcsv-dev)
+test_packages=("${example_packages[@]}" catch2 libboost-dev libcereal-dev)
+
+# install_missing PACKAGE...: installs those Debian packages that are not there yet.
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt here. If the build fails, install your system's equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  # One unreachable source fails the update, though the others may have all that is needed.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  if ! "${as_root[@]}" apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=120 \
+    "${missing[@]}" >&2; then
+    echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
+    return 1
+  fi
+}
