@@ -1,0 +1,54 @@
+#pragma once
+
+#include "../methods/gradient_descent.hpp"
+#include "../methods/hamiltonian.hpp"
+#include "../methods/heavy_ball.hpp"
+#include "optimizer.hpp"
+
+#include <utility>
+
+// Each optimizer is a rule on the one driver. They are classes, not aliases, because clang 14
+// cannot deduce an alias's arguments.
+namespace hamopt {
+
+/// x+ = x - step g.
+template <Parameters Vector, ExecutionPolicy Execution = Serial>
+struct GradientDescent : Optimizer<detail::GradientRule<Workspace<Vector, Execution>>> {
+  template <Dense Start>
+  explicit GradientDescent(const Start& start, const GradientDescentOptions& options = {},
+                           Execution execution = {})
+      : GradientDescent::Optimizer(start, std::move(execution), options) {}
+};
+
+template <Dense Start, class Execution = Serial>
+GradientDescent(const Start&, const GradientDescentOptions& = {}, Execution = {})
+    -> GradientDescent<PlainOf<Start>, Execution>;
+
+/// Polyak's heavy ball: p+ = (1 - step damping) p - step g;  x+ = x + step p+.
+template <Parameters Vector, ExecutionPolicy Execution = Serial>
+struct HeavyBall : Optimizer<detail::HeavyBallRule<Workspace<Vector, Execution>>> {
+  template <Dense Start>
+  explicit HeavyBall(const Start& start, const HeavyBallOptions& options = {},
+                     Execution execution = {})
+      : HeavyBall::Optimizer(start, std::move(execution), options) {}
+};
+
+template <Dense Start, class Execution = Serial>
+HeavyBall(const Start&, const HeavyBallOptions& = {}, Execution = {})
+    -> HeavyBall<PlainOf<Start>, Execution>;
+
+/// Conformal Hamiltonian descent: x' = grad k(p), p' = -g - damping p, by one of four integrators.
+template <Parameters Vector, Kinetic<Vector> K = QuadraticKinetic,
+          ExecutionPolicy Execution = Serial>
+struct HamiltonianDescent : Optimizer<detail::HamiltonianRule<Workspace<Vector, Execution>, K>> {
+  template <Dense Start>
+  explicit HamiltonianDescent(const Start& start, const HamiltonianOptions& options = {},
+                              K kinetic = {}, Execution execution = {})
+      : HamiltonianDescent::Optimizer(start, std::move(execution), options, std::move(kinetic)) {}
+};
+
+template <Dense Start, class K = QuadraticKinetic, class Execution = Serial>
+HamiltonianDescent(const Start&, const HamiltonianOptions& = {}, K = {}, Execution = {})
+    -> HamiltonianDescent<PlainOf<Start>, K, Execution>;
+
+}  // namespace hamopt

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "../core/numbers.hpp"
+#include "../core/status.hpp"
+
+#include <chrono>
+#include <cstdint>
+#include <limits>
+
+namespace hamopt {
+
+/// When `minimize` ends. Budgets count from the start of the call.
+struct Stop {
+  std::int64_t max_evaluations = 100'000;
+  std::int64_t max_steps = std::numeric_limits<std::int64_t>::max();
+  double max_seconds = detail::infinity<double>;
+  /// If above zero, it replaces the default test: the run converges once |g| is this small and the
+  /// momentum is spent.
+  double gradient_tolerance = 0;
+  /// The run ends as target_reached once f is this low.
+  double target_value = -detail::infinity<double>;
+};
+
+namespace detail {
+
+/// Holds one call of `minimize` to its Stop.
+class Referee {
+ public:
+  template <class Optimizer>
+  Referee(const Stop& stop, const Optimizer& optimizer)
+      : stop_(stop), first_evaluation_(optimizer.evaluations()), first_step_(optimizer.steps()) {
+    if (is_timed()) began_ = Clock::now();
+  }
+
+  [[nodiscard]] std::string_view fault() const {
+    if (stop_.max_evaluations < 0) return "Stop::max_evaluations must not be negative.";
+    if (stop_.max_steps < 0) return "Stop::max_steps must not be negative.";
+    if (!(stop_.max_seconds >= 0)) return "Stop::max_seconds must not be negative or NaN.";
+    if (!is_non_negative(stop_.gradient_tolerance)) {
+      return "Stop::gradient_tolerance must be zero or positive, and finite.";
+    }
+    return std::isnan(stop_.target_value) ? "Stop::target_value must not be NaN." : "";
+  }
+
+  [[nodiscard]] std::int64_t evaluations(const auto& optimizer) const {
+    return optimizer.evaluations() - first_evaluation_;
+  }
+  [[nodiscard]] std::int64_t steps(const auto& optimizer) const {
+    return optimizer.steps() - first_step_;
+  }
+
+  /// Whether another evaluation may be made.
+  [[nodiscard]] Status check_budget(const auto& optimizer) const {
+    if (evaluations(optimizer) >= stop_.max_evaluations) return Status::out_of_evaluations;
+    // The start is always evaluated, and the probes of the last step belong to it.
+    if (optimizer.evaluations() == 0) return Status::running;
+    if (steps(optimizer) >= stop_.max_steps && (steps(optimizer) == 0 || !optimizer.mid_step())) {
+      return Status::out_of_steps;
+    }
+    if (is_timed() &&
+        std::chrono::duration<double>(Clock::now() - began_).count() >= stop_.max_seconds) {
+      return Status::out_of_time;
+    }
+    return Status::running;
+  }
+
+  /// How the run stands after an evaluation.
+  [[nodiscard]] Diagnosis check_goals(const auto& optimizer) const {
+    const Status status = optimizer.status();
+    if (status != Status::running && status != Status::converged) return optimizer.diagnosis();
+    if (stop_.gradient_tolerance > 0) {
+      if (optimizer.is_at_rest(stop_.gradient_tolerance)) {
+        return {Status::converged, "The gradient is within Stop::gradient_tolerance."};
+      }
+    } else if (status == Status::converged) {
+      return optimizer.diagnosis();
+    }
+    return {optimizer.value() <= stop_.target_value ? Status::target_reached : Status::running};
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] bool is_timed() const { return stop_.max_seconds < infinity<double>; }
+
+  Stop stop_;
+  std::int64_t first_evaluation_;
+  std::int64_t first_step_;
+  Clock::time_point began_;
+};
+
+}  // namespace detail
+}  // namespace hamopt

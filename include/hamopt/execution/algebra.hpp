@@ -1,0 +1,93 @@
+#pragma once
+
+#include "../core/numbers.hpp"
+#include "sweep.hpp"
+
+#include <cmath>
+
+namespace hamopt::detail {
+
+/// The largest |a_i|; NaN if an entry is not finite.
+template <class Execution, class Vector>
+[[gnu::noinline]] auto peak_of(const Execution& execution, const Vector& a) {
+  const auto kernel = [](auto& tally, const auto& entry) {
+    tally.sum[0] += entry * 0;
+    tally.peak[0] = simd::max(tally.peak[0], simd::abs(entry));
+  };
+  const auto tally = sweep<1, 1>(execution, kernel, a);
+  return tally.peak[0] + tally.sum[0];
+}
+
+/// |a| / peak, where peak is the largest |a_i|.
+template <class Execution, class Vector, class T>
+[[gnu::noinline]] T norm_over_peak(const Execution& execution, const Vector& a, T peak) {
+  const auto add = [&](auto& tally, Index i) {
+    const T ratio = a.data()[i] / peak;
+    tally.sum[0] += ratio * ratio;
+  };
+  return std::sqrt(visit_each<T, 1>(execution, a.size(), add).sum[0]);
+}
+
+/// Whether a sum of squares has lost nothing to overflow or underflow.
+template <class T>
+bool is_well_scaled(T squares) {
+  return squares > smallest<T> / epsilon<T> && squares < largest<T>;
+}
+
+/// |a|, given the plain sum of its squares, which is redone with scaling where it left the range.
+/// The result is finite exactly when all entries are.
+template <class Execution, class Vector, class T>
+T norm_from(const Execution& execution, const Vector& a, T squares) {
+  if (is_well_scaled(squares)) [[likely]] {
+    return std::sqrt(squares);
+  }
+  const T peak = peak_of(execution, a);
+  if (!(peak > 0)) return peak;
+  return std::min(peak * norm_over_peak(execution, a, peak), largest<T>);
+}
+
+template <class Execution, class Vector>
+auto norm(const Execution& execution, const Vector& a) {
+  const auto kernel = [](auto& tally, const auto& entry) { tally.sum[0] += entry * entry; };
+  return norm_from(execution, a, sweep<1>(execution, kernel, a).sum[0]);
+}
+
+template <class Execution, class Vector>
+auto dot(const Execution& execution, const Vector& a, const Vector& b) {
+  const auto kernel = [](auto& tally, const auto& u, const auto& v) { tally.sum[0] += u * v; };
+  return sweep<1>(execution, kernel, a, b).sum[0];
+}
+
+/// out = s a + t b, where `out` may be `a` or `b`. Returns the sum of its squares.
+template <class Execution, class Vector, class T = typename Vector::Scalar>
+T combine(const Execution& execution, Vector& out, std::type_identity_t<T> s, const Vector& a,
+          std::type_identity_t<T> t, const Vector& b) {
+  const auto kernel = [=](auto& tally, auto& result, const auto& u, const auto& v) {
+    result = s * u + t * v;
+    tally.sum[0] += result * result;
+  };
+  return sweep<1>(execution, kernel, out, a, b).sum[0];
+}
+
+template <class Execution, class Vector>
+void fill(const Execution& execution, Vector& out, typename Vector::Scalar value) {
+  sweep(
+      execution, [=](auto& entry) { entry = value - std::remove_cvref_t<decltype(entry)>{}; }, out);
+}
+
+template <class Execution, class Vector>
+void copy(const Execution& execution, Vector& out, const Vector& a) {
+  sweep(
+      execution, [](auto& result, const auto& entry) { result = entry; }, out, a);
+}
+
+/// The first entry that is not finite, or -1.
+template <class Vector>
+Index first_non_finite(const Vector& a) {
+  for (Index i = 0; i < a.size(); ++i) {
+    if (!std::isfinite(a.data()[i])) return i;
+  }
+  return -1;
+}
+
+}  // namespace hamopt::detail

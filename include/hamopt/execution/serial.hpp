@@ -1,0 +1,70 @@
+#pragma once
+
+#include "../core/concepts.hpp"
+#include "pack.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace hamopt {
+
+/// What a kernel gathers: sums, and peaks (maxima of non-negative numbers).
+template <class T, int Sums, int Peaks = 0>
+struct Tally {
+  using Number = T;
+
+  std::array<T, Sums> sum{};
+  std::array<T, Peaks> peak{};
+
+  /// `other` may hold packs, whose lanes are folded.
+  template <class Other>
+  [[gnu::always_inline]] void merge(const Tally<Other, Sums, Peaks>& other) {
+    constexpr bool fold = !std::is_same_v<T, Other>;
+#pragma GCC unroll 16
+    for (int i = 0; i < Sums; ++i) {
+      if constexpr (fold) {
+        sum[i] += simd::total(other.sum[i]);
+      } else {
+        sum[i] += other.sum[i];
+      }
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < Peaks; ++i) {
+      if constexpr (fold) {
+        peak[i] = simd::max(peak[i], simd::highest(other.peak[i]));
+      } else {
+        peak[i] = simd::max(peak[i], other.peak[i]);
+      }
+    }
+  }
+};
+
+/// The length of the blocks into which `size` variables are cut. It depends on `size` alone, so
+/// whoever runs the blocks, the sums have the same bits.
+constexpr Index block_length(Index size) {
+  constexpr Index unit = 8192;
+  constexpr Index most_blocks = 256;
+  return unit * (size / (unit * most_blocks) + 1);
+}
+
+/// An execution policy: the only way in which methods touch vectors.
+template <class E>
+concept ExecutionPolicy = requires(const E& policy, Tally<double, 1> (*work)(Index, Index)) {
+  { policy.run(Index{}, work) } -> std::same_as<Tally<double, 1>>;
+};
+
+/// Runs on the calling thread.
+struct Serial {
+  /// Calls `work(begin, end)` on each block and merges the tallies in the order of the blocks.
+  template <std::invocable<Index, Index> Work>
+  [[gnu::always_inline]] auto run(Index size, const Work& work) const {
+    const Index length = block_length(size);
+    decltype(work(0, 0)) tally;
+    for (Index begin = 0; begin < size; begin += length) {
+      tally.merge(work(begin, std::min(begin + length, size)));
+    }
+    return tally;
+  }
+};
+
+}  // namespace hamopt

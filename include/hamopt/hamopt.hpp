@@ -1,0 +1,10 @@
+#pragma once
+
+// The whole library, except the opt-in headers beside this one, which bring other libraries.
+
+#include "driver/minimize.hpp"
+#include "driver/optimizers.hpp"
+#include "kinetic/mass.hpp"
+#include "kinetic/power.hpp"
+#include "kinetic/quadratic.hpp"
+#include "kinetic/relativistic.hpp"

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "../core/concepts.hpp"
+#include "../execution/algebra.hpp"
+
+#include <string_view>
+
+namespace hamopt {
+
+/// k(p) = radial_energy(|p|), with radial_speed its derivative. Kernels fuse this form.
+template <class K, class Scalar>
+concept RadialKinetic = requires(const K& k, Scalar r) {
+  { k.radial_energy(r) } -> std::convertible_to<Scalar>;
+  { k.radial_speed(r) } -> std::convertible_to<Scalar>;
+};
+
+/// k(p) is the sum of entry_energy(p_i), with entry_velocity its derivative, which takes SIMD packs
+/// too. Kernels fuse this form.
+template <class K, class Scalar>
+concept SeparableKinetic = requires(const K& k, Scalar p) {
+  { k.entry_energy(p) } -> std::convertible_to<Scalar>;
+  { k.template entry_velocity<Scalar>(p) } -> std::convertible_to<Scalar>;
+};
+
+/// k(p) is the sum of w_i p_i^2 / 2, with w = inverse_mass(). Kernels fuse this form.
+template <class K, class Vector>
+concept DiagonalKinetic = requires(const K& k) {
+  { k.inverse_mass() } -> std::same_as<const Vector&>;
+};
+
+namespace detail {
+
+/// Returns k(p) and writes its gradient, from the form that k offers. `velocity` may be `p`, except
+/// for a k with no form.
+template <class K, class Execution, Parameters Vector>
+auto evaluate(K& kinetic, const Execution& execution, const Vector& p, Vector& velocity) ->
+    typename Vector::Scalar {
+  using T = typename Vector::Scalar;
+  if constexpr (DiagonalKinetic<K, Vector>) {
+    const auto kernel = [](auto& tally, auto& v, const auto& momentum, const auto& weight) {
+      v = weight * momentum;
+      tally.sum[0] += T(0.5) * v * momentum;
+    };
+    return sweep<1>(execution, kernel, velocity, p, kinetic.inverse_mass()).sum[0];
+  } else if constexpr (SeparableKinetic<K, T>) {
+    const auto add = [&](auto& tally, Index i) {
+      tally.sum[0] += kinetic.entry_energy(p.data()[i]);
+    };
+    const T energy = visit_each<T, 1>(execution, p.size(), add).sum[0];
+    const auto kernel = [&](auto& v, const auto& momentum) {
+      v = kinetic.template entry_velocity<T>(momentum);
+    };
+    sweep(execution, kernel, velocity, p);
+    return energy;
+  } else if constexpr (RadialKinetic<K, T>) {
+    // Dividing by the largest entry first keeps the direction of p at any magnitude.
+    const T peak = peak_of(execution, p);
+    if (peak == 0) {
+      fill(execution, velocity, 0);
+      return 0;
+    }
+    const T spread = norm_over_peak(execution, p, peak);
+    const T length = std::min(peak * spread, largest<T>);
+    const T gain = kinetic.radial_speed(length) / spread;
+    const auto kernel = [=](auto& v, const auto& momentum) { v = momentum / peak * gain; };
+    sweep(execution, kernel, velocity, p);
+    return kinetic.radial_energy(length);
+  } else if constexpr (requires { kinetic.evaluate(execution, p, velocity); }) {
+    return kinetic.evaluate(execution, p, velocity);
+  } else {
+    return static_cast<T>(kinetic(p, velocity));
+  }
+}
+
+/// The call operator of a built-in energy: `p` may be any expression.
+template <class K, Dense Momentum, Parameters Vector>
+auto call(const K& kinetic, const Momentum& p, Vector& velocity) {
+  velocity = p;
+  return evaluate(kinetic, Serial{}, velocity, velocity);
+}
+
+/// What is wrong with k for momenta shaped like `model`; empty if nothing is.
+template <class K, Parameters Vector>
+std::string_view fault_of(const K& kinetic, const Vector& model) {
+  if constexpr (requires { kinetic.fault(model); }) {
+    return kinetic.fault(model);
+  } else if constexpr (requires { kinetic.fault(); }) {
+    return kinetic.fault();
+  } else {
+    return {};
+  }
+}
+
+/// k in the scalar type and layout of `model`, where it holds arrays of its own.
+template <class K, Parameters Vector>
+auto adapted(K kinetic, const Vector& model) {
+  if constexpr (requires { kinetic.adapted_to(model); }) {
+    return kinetic.adapted_to(model);
+  } else {
+    return kinetic;
+  }
+}
+
+template <class K, class Vector>
+using Adapted = decltype(adapted(std::declval<K>(), std::declval<const Vector&>()));
+
+}  // namespace detail
+}  // namespace hamopt

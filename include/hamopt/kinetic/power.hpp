@@ -1,0 +1,124 @@
+#pragma once
+
+#include "forms.hpp"
+
+#include <cmath>
+
+namespace hamopt {
+namespace detail {
+
+/// phi(r) = ((1 + r^a)^(A/a) - 1) / A: like r^a / a near zero and like r^A / A far out.
+template <std::floating_point T>
+T power_energy(T r, T a, T tail) {
+  if (a == tail) return std::pow(r, a) / a;
+  if (r <= 1) return std::expm1(tail / a * std::log1p(std::pow(r, a))) / tail;
+  return (std::pow(r, tail) * std::pow(1 + std::pow(r, -a), tail / a) - 1) / tail;
+}
+
+/// phi'(r) = r^(a-1) (1 + r^a)^(A/a-1) for r > 0, through logarithms so that r^a cannot overflow.
+template <class Pack, std::floating_point T>
+Pack power_speed(Pack r, T a, T tail) {
+  if constexpr (std::floating_point<Pack>) {
+    if (a == tail) return std::pow(r, a - 1);
+  }
+  const Pack log_r = simd::log(r);
+  if (a == tail) return simd::exp((a - 1) * log_r);
+  const Pack bend = simd::log(1 + simd::exp(-a * simd::abs(log_r)));
+  return simd::exp((log_r < 0 ? (a - 1) * log_r : (tail - 1) * log_r) + (tail / a - 1) * bend);
+}
+
+inline std::string_view fault_of_powers(double body, double tail) {
+  if (!is_positive(body - 1)) return "The body power must be above 1 and finite.";
+  if (!is_non_negative(tail - 1)) return "The tail power must be at least 1 and finite.";
+  return {};
+}
+
+}  // namespace detail
+
+/// k(p) = phi(|p|), which grows like |p|^body near zero and like |p|^tail far out.
+struct PowerKinetic {
+  double body = 2;  ///< Above 1.
+  double tail = 2;  ///< At least 1.
+
+  template <std::floating_point T>
+  [[nodiscard]] T radial_energy(T r) const {
+    return detail::power_energy(r, T(body), T(tail));
+  }
+  template <std::floating_point T>
+  [[nodiscard]] T radial_speed(T r) const {
+    return detail::power_speed(r, T(body), T(tail));
+  }
+  template <Dense Momentum, Parameters Vector>
+  auto operator()(const Momentum& p, Vector& velocity) const {
+    return detail::call(*this, p, velocity);
+  }
+  [[nodiscard]] std::string_view fault() const { return detail::fault_of_powers(body, tail); }
+};
+
+/// k(p) = the sum of phi(|p_i|).
+struct SeparablePowerKinetic {
+  double body = 2;
+  double tail = 2;
+
+  template <std::floating_point T>
+  [[nodiscard]] T entry_energy(T p) const {
+    return detail::power_energy(std::abs(p), T(body), T(tail));
+  }
+  template <std::floating_point T, class Pack>
+  [[nodiscard]] Pack entry_velocity(Pack p) const {
+    return simd::with_sign(detail::power_speed(simd::abs(p), T(body), T(tail)), p);
+  }
+  template <Dense Momentum, Parameters Vector>
+  auto operator()(const Momentum& p, Vector& velocity) const {
+    return detail::call(*this, p, velocity);
+  }
+  [[nodiscard]] std::string_view fault() const { return detail::fault_of_powers(body, tail); }
+};
+
+/// k(p) = phi(the q-norm of p), for an f that grows with the s-norm, 1/s + 1/q = 1.
+struct DualNormKinetic {
+  double body = 2;
+  double tail = 2;
+  double norm = 2;  ///< q, above 1.
+
+  template <ExecutionPolicy Execution, Parameters Vector, class T = typename Vector::Scalar>
+  T evaluate(const Execution& execution, const Vector& p, Vector& velocity) const {
+    const T peak = detail::peak_of(execution, p);
+    if (peak == 0) {
+      detail::fill(execution, velocity, 0);
+      return 0;
+    }
+    // With u = p / peak, grad k = phi'(r) sign(u) |u|^(q-1) / |u|_q^(q-1).
+    const T q = T(norm);
+    const auto raise = [=](auto& tally, auto& v, const auto& momentum) {
+      const auto u = momentum / peak;
+      v = simd::with_sign(detail::power_speed(simd::abs(u), q, q), u);
+      tally.sum[0] += u * v;
+    };
+    const T powers = sweep<1>(execution, raise, velocity, p).sum[0];
+    const T spread = std::pow(powers, 1 / q);
+    const T r = std::min(peak * spread, detail::largest<T>);
+    const T gain = detail::power_speed(r, T(body), T(tail)) * (spread / powers);
+    sweep(
+        execution, [=](auto& v) { v *= gain; }, velocity);
+    return detail::power_energy(r, T(body), T(tail));
+  }
+  template <Dense Momentum, Parameters Vector>
+  auto operator()(const Momentum& p, Vector& velocity) const {
+    return detail::call(*this, p, velocity);
+  }
+  [[nodiscard]] std::string_view fault() const {
+    if (!detail::is_positive(norm - 1)) return "The norm's power must be above 1 and finite.";
+    return detail::fault_of_powers(body, tail);
+  }
+};
+
+/// The power energy for an f that grows like distance^near close to its minimum and like
+/// distance^far a long way off: the conjugate powers b / (b - 1). Both must be above 1; `far` may
+/// be infinite.
+inline PowerKinetic matching_kinetic(double near, double far) {
+  const auto conjugate = [](double power) { return 1 + 1 / (power - 1); };
+  return {.body = conjugate(near), .tail = conjugate(far)};
+}
+
+}  // namespace hamopt

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "../kinetic/quadratic.hpp"
+#include "motion.hpp"
+#include "sounding.hpp"
+
+#include <optional>
+
+namespace hamopt {
+
+struct GradientDescentOptions {
+  std::optional<double> step = {};  ///< The learning rate. Left out, it is tuned.
+};
+
+namespace detail {
+
+/// x+ = x - step grad k(g): gradient descent for quadratic k.
+template <class SpaceType, class K = QuadraticKinetic>
+class GradientRule {
+ public:
+  using Space = SpaceType;
+  using T = typename Space::Scalar;
+
+  GradientRule(const Space& space, const GradientDescentOptions& options, K kinetic = {})
+      : motion_(space, std::move(kinetic)), options_(options) {}
+
+  [[nodiscard]] std::string_view fault(const Space& space) const {
+    const std::string_view fault = fault_of_step<T>(options_.step);
+    return fault.empty() ? motion_.fault(space) : fault;
+  }
+  [[nodiscard]] bool tunes_itself() const { return !options_.step; }
+  [[nodiscard]] T step_size() const { return step_; }
+
+  void begin(Space& space) {
+    step_ = tunes_itself() ? motion_.first_step(space, 1) : T(*options_.step);
+    ceiling_.set(space.value);
+  }
+
+  bool propose(Space& space) {
+    return space.write_trial(!tunes_itself(), [&](auto& next) {
+      return motion_.drift(space, next, -step_, space.gradient);
+    });
+  }
+
+  Verdict judge(Space& space) {
+    if (tunes_itself()) return tune(sound(space, motion_, space.gradient, T(1)));
+    return space.inspect_trial() ? Verdict::accepted : Verdict::diverged;
+  }
+
+ private:
+  /// The strain |g+ - g| / |g| is step times the curvature met, so step / strain is its inverse.
+  Verdict tune(const Sounding<T>& trial) {
+    if (!ceiling_.admits(trial)) {
+      const T leap = 1 / shrink_.next();
+      step_ *= trial.strain > 2 && leap > T(0.1) ? std::max(1 / trial.strain, leap * leap) : leap;
+      grow_.reset();
+      return step_ > 0 ? Verdict::retry : Verdict::stalled;
+    }
+    ceiling_.lower_to(trial.value);
+    shrink_.reset();
+    const T limit = grow_.next();
+    if (trial.strain * limit > 1) grow_.reset();
+    step_ =
+        std::clamp(step_ * std::clamp(1 / trial.strain, T(0.01), limit), smallest<T>, largest<T>);
+    return Verdict::accepted;
+  }
+
+  Motion<Space, K> motion_;
+  GradientDescentOptions options_;
+  T step_ = not_a_number<T>;
+  Ceiling<T> ceiling_;
+  Leap<T> grow_;
+  Leap<T> shrink_;
+};
+
+}  // namespace detail
+}  // namespace hamopt

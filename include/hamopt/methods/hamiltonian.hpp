@@ -1,0 +1,95 @@
+#pragma once
+
+#include "implicit_solve.hpp"
+#include "momentum_rule.hpp"
+
+#include <cmath>
+#include <optional>
+
+namespace hamopt {
+
+/// Discretisations of x' = grad k(p), p' = -g(x) - damping p. Below, e is the step,
+/// d = 1 / (1 + e damping) and c = exp(-e damping / 2).
+enum class Integrator {
+  first_explicit,   ///< p+ = d (p - e g(x));  x+ = x + e grad k(p+).
+  second_explicit,  ///< x+ = x + e grad k(p);  p+ = (1 - e damping) p - e g(x+).
+  implicit,         ///< p+ = d (p - e g(x+));  x+ = x + e grad k(p+).
+  leapfrog,         ///< q = c p - e g(x) / 2;  x+ = x + e grad k(q);  p+ = c (q - e g(x+) / 2).
+};
+
+struct HamiltonianOptions {
+  std::optional<double> step = {};     ///< Left out, it is tuned.
+  std::optional<double> damping = {};  ///< Left out, it is 1 with a given step and otherwise tuned.
+  Integrator integrator = Integrator::first_explicit;
+};
+
+namespace detail {
+
+template <class Space>
+class HamiltonianScheme {
+  using T = typename Space::Scalar;
+
+ public:
+  HamiltonianScheme(const Space& space, const HamiltonianOptions& options) : options_(options) {
+    if (options.integrator == Integrator::implicit) implicit_.emplace(space);
+  }
+
+  [[nodiscard]] std::string_view fault() const {
+    const bool known = options_.integrator >= Integrator::first_explicit &&
+                       options_.integrator <= Integrator::leapfrog;
+    return known ? "" : "The integrator is not one of the four in hamopt::Integrator.";
+  }
+  [[nodiscard]] std::optional<double> step() const { return options_.step; }
+  [[nodiscard]] std::optional<double> damping() const { return options_.damping; }
+  [[nodiscard]] T target_strain() const { return T(1.7); }
+
+  [[nodiscard]] T retention(T friction) const {
+    switch (options_.integrator) {
+      case Integrator::second_explicit: return 1 - friction;
+      case Integrator::leapfrog: return std::exp(-friction);
+      default: return 1 / (1 + friction);
+    }
+  }
+
+  template <class Particle>
+  bool propose(Space& space, Particle& particle, const Pace<T>& pace) {
+    switch (options_.integrator) {
+      case Integrator::second_explicit:
+        // From rest this scheme would not move, and the tuner would learn nothing.
+        if (pace.at_rest) return particle.advance(space, pace, T(0), pace.step);
+        return space.write_trial(!pace.tuned, [&](auto& next) {
+          return particle.drift(space, next, pace.step, particle.momentum);
+        });
+      case Integrator::implicit: return implicit_->propose(space, particle, pace);
+      case Integrator::leapfrog:
+        return particle.advance(space, pace, std::sqrt(pace.keep), pace.step / 2);
+      default: return particle.advance(space, pace, pace.keep, pace.keep * pace.step);
+    }
+  }
+
+  template <class Particle>
+  Verdict solve(Space& space, Particle& particle, const Pace<T>& pace) {
+    return implicit_ ? implicit_->judge(space, particle, pace) : Verdict::accepted;
+  }
+
+  template <class Particle>
+  void finish(Space& space, Particle& particle, const Pace<T>& pace) const {
+    auto& p = particle.momentum;
+    if (options_.integrator == Integrator::second_explicit) {
+      combine(space.execution, p, pace.keep, p, -pace.step, space.trial_gradient);
+    } else if (options_.integrator == Integrator::leapfrog) {
+      const T c = std::sqrt(pace.keep);
+      combine(space.execution, p, c, p, -c * pace.step / 2, space.trial_gradient);
+    }
+  }
+
+ private:
+  HamiltonianOptions options_;
+  std::optional<ImplicitSolve<Space>> implicit_;
+};
+
+template <class Space, class K>
+using HamiltonianRule = MomentumRule<Space, HamiltonianScheme<Space>, K>;
+
+}  // namespace detail
+}  // namespace hamopt

@@ -1,0 +1,193 @@
+#pragma once
+
+#include "../search/line_search.hpp"
+#include "momentum_rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+namespace hamopt::detail {
+
+/// Finds the new momentum q of an implicit step: the root of
+///   r(q) = q - d p + e d g(x + e grad k(q)).
+/// With K the Hessian of k, K r is the gradient of
+///   Psi(q) = <q - d p, grad k(q)> - k(q) + d f(x + e grad k(q)),
+/// so conjugate gradients with the preconditioner inverse(K) descend on Psi from gradients alone.
+template <class Space>
+class ImplicitSolve {
+  using Vector = typename Space::Vector;
+  using T = typename Space::Scalar;
+  using Outcome = typename LineSearch<T>::Outcome;
+
+ public:
+  explicit ImplicitSolve(const Space& space)
+      : base_(space.new_vector()),
+        direction_(base_),
+        base_residual_(base_),
+        q_(base_),
+        velocity_(base_),
+        residual_(base_),
+        curved_(base_) {}
+
+  template <class Particle>
+  bool propose(Space& space, Particle& particle, const Pace<T>& pace) {
+    if (iterations_ == 0) start(space, particle, pace);
+    combine(space.execution, q_, 1, base_, closing_ ? 0 : search_.step(), direction_);
+    kinetic_ = particle.evaluate(space, q_, velocity_);
+    return space.write_trial(false, [&](auto& next) {
+      return combine(space.execution, next, 1, space.position, pace.step, velocity_);
+    });
+  }
+
+  template <class Particle>
+  Verdict judge(Space& space, Particle& particle, const Pace<T>& pace) {
+    const auto& execution = space.execution;
+    if (!space.inspect_trial()) {
+      if (closing_ || search_.tell(not_a_number<T>, 0) != Outcome::retry)
+        return end(Verdict::diverged);
+      return Verdict::retry;
+    }
+    combine(execution, residual_, 1, q_, -pace.keep, particle.momentum);
+    const T pull = dot(execution, residual_, velocity_);
+    const T push = pace.step * pace.keep;
+    const T size =
+        norm_from(execution, residual_,
+                  combine(execution, residual_, 1, residual_, push, space.trial_gradient));
+    const T terms = norm(execution, q_) + push * space.trial_gradient_norm;
+    // A tuned step is a means to an end, and need not be solved to the last digit.
+    const T tolerance = pace.tuned ? T(1e-3) : 64 * epsilon<T>;
+    if (closing_ || size <= tolerance * terms) return accept(particle);
+
+    const T psi = pull - kinetic_ + pace.keep * space.trial_value;
+    const T slope = curve(space, particle, direction_);
+    switch (search_.tell(psi, slope)) {
+      case Outcome::retry: return Verdict::retry;
+      case Outcome::failed: return recover(space);
+      case Outcome::accepted: break;
+    }
+    // The residual has met the rounding in g once it no longer falls and x no longer moves.
+    const T move = pace.step * search_.step() * norm(execution, curved_);
+    const bool resolved = move <= 4 * epsilon<T> * norm(execution, space.trial) ||
+                          size <= std::sqrt(epsilon<T>) * terms;
+    if (size < T(0.9) * least_size_) {
+      least_size_ = size;
+      idle_ = 0;
+    } else if (resolved && ++idle_ > 3 + iterations_ / 8) {
+      return accept(particle);
+    }
+    if (++iterations_ > most_iterations) return end(Verdict::stalled);
+    noise_ = 64 * rounding_of(std::abs(pull) + kinetic_ + std::abs(space.trial_value)) +
+             std::sqrt(epsilon<T>) * std::abs(start_value_ - space.trial_value);
+    turn(space, particle, psi, slope);
+    return Verdict::retry;
+  }
+
+ private:
+  static constexpr std::int64_t most_iterations = 20000;
+
+  /// Starts from q = 0, where the loss is known. The first trial is the first explicit step.
+  template <class Particle>
+  void start(Space& space, Particle& particle, const Pace<T>& pace) {
+    const auto& execution = space.execution;
+    if (std::isnan(start_value_)) start_value_ = space.value;
+    fill(execution, base_, 0);
+    combine(execution, base_residual_, -pace.keep, particle.momentum, pace.step * pace.keep,
+            space.gradient);
+    combine(execution, direction_, -1, base_residual_, 0, base_residual_);
+    // K may be zero or infinite at q = 0, so the slope is that of the chord to the first trial.
+    combine(execution, q_, first_step_, direction_, 0, direction_);
+    particle.evaluate(space, q_, velocity_);
+    weight_ = dot(execution, direction_, velocity_) / first_step_;
+    noise_ = 64 * rounding_of(space.value) +
+             std::sqrt(epsilon<T>) * std::abs(start_value_ - space.value);
+    least_size_ = norm(execution, base_residual_);
+    iterations_ = 1;
+    idle_ = 0;
+    closing_ = false;
+    steepest_ = true;
+    aim(pace.keep * space.value, -weight_, first_step_);
+  }
+
+  /// Polak and Ribiere's next direction, in the inner product of K.
+  template <class Particle>
+  void turn(Space& space, Particle& particle, T psi, T old_slope) {
+    const auto& execution = space.execution;
+    const T weight = curve(space, particle, residual_);
+    const T overlap = dot(execution, curved_, base_residual_);
+    T beta = std::max((weight - overlap) / weight_, T(0));
+    if (!(beta * old_slope < weight / 2) || !std::isfinite(beta)) beta = 0;
+    if (iterations_ == 2) first_step_ = std::min(search_.step(), T(1));
+    const T slope = beta * old_slope - weight;
+    const T step = std::min(search_.step(), T(1));
+    combine(execution, direction_, beta, direction_, -1, residual_);
+    base_.swap(q_);
+    base_residual_.swap(residual_);
+    weight_ = weight;
+    steepest_ = beta == 0;
+    aim(psi, slope, step);
+  }
+
+  void aim(T psi, T slope, T step) {
+    psi_ = psi;
+    search_.begin(
+        {.value = psi, .slope = slope, .first_step = step, .flatness = T(0.01), .noise = noise_});
+  }
+
+  /// A failed search is tried again down the residual. If that fails too, Psi is least at the base.
+  Verdict recover(Space& space) {
+    closing_ = steepest_;
+    steepest_ = true;
+    combine(space.execution, direction_, -1, base_residual_, 0, base_residual_);
+    aim(psi_, -weight_, first_step_);
+    return Verdict::retry;
+  }
+
+  /// Sets curved_ = K u at q, by a difference of grad k, and returns <r, K u>.
+  template <class Particle>
+  T curve(Space& space, Particle& particle, const Vector& u) {
+    const auto& execution = space.execution;
+    const T length = norm(execution, u);
+    const T size = norm(execution, q_);
+    const T h = length > 0 && size > 0 ? std::cbrt(epsilon<T>) * size / length : 1;
+    combine(execution, space.scratch, 1, q_, h, u);
+    particle.evaluate(space, space.scratch, curved_);
+    combine(execution, space.scratch, 1, q_, -h, u);
+    particle.evaluate(space, space.scratch, velocity_);
+    combine(execution, curved_, 1 / (2 * h), curved_, -1 / (2 * h), velocity_);
+    return dot(execution, residual_, curved_);
+  }
+
+  template <class Particle>
+  Verdict accept(Particle& particle) {
+    particle.momentum.swap(q_);
+    return end(Verdict::accepted);
+  }
+
+  Verdict end(Verdict verdict) {
+    iterations_ = 0;
+    return verdict;
+  }
+
+  Vector base_;  // The q from which the line search runs.
+  Vector direction_;
+  Vector base_residual_;
+  Vector q_;
+  Vector velocity_;
+  Vector residual_;
+  Vector curved_;
+  LineSearch<T> search_;
+  T kinetic_ = 0;     // k(q).
+  T psi_ = 0;         // Psi(base).
+  T weight_ = 0;      // <r, K r> at the base.
+  T least_size_ = 0;  // The least |r| so far.
+  T noise_ = 0;
+  T first_step_ = 1;
+  T start_value_ = not_a_number<T>;
+  std::int64_t iterations_ = 0;
+  std::int64_t idle_ = 0;
+  bool steepest_ = true;
+  bool closing_ = false;
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+#include "motion.hpp"
+#include "sounding.hpp"
+
+#include <optional>
+#include <utility>
+
+namespace hamopt::detail {
+
+/// The numbers that a scheme needs for one step.
+template <std::floating_point T>
+struct Pace {
+  T step;
+  T keep;        ///< The share of the momentum that friction leaves.
+  bool tuned;    ///< The step may be taken back, so the gradient must be kept.
+  bool at_rest;  ///< The tuner has just stopped the particle.
+};
+
+/// A momentum, and the kernels that move it.
+template <class Space, class K>
+struct Particle : Motion<Space, K> {
+  Particle(const Space& space, K kinetic)
+      : Motion<Space, K>(space, std::move(kinetic)), momentum(space.new_vector()) {
+    fill(space.execution, momentum, 0);
+  }
+
+  /// p = keep p - push g; trial = x + step grad k(p).
+  template <class T>
+  bool advance(Space& space, const Pace<T>& pace, T keep, T push) {
+    return space.write_trial(!pace.tuned, [&](auto& next) {
+      return this->kick_and_drift(space, next, pace.step, momentum, keep, push);
+    });
+  }
+
+  typename Space::Vector momentum;
+};
+
+/// Runs a scheme (a discretisation of the conformal flow) at a given or a tuned step. A scheme has
+/// `fault`, `step`, `damping`, `retention`, `target_strain` and `propose`, and may have `solve`
+/// (inner iterations) and `finish` (a kick with the new gradient).
+template <class SpaceType, class Scheme, class K>
+class MomentumRule {
+ public:
+  using Space = SpaceType;
+  using Vector = typename Space::Vector;
+  using T = typename Space::Scalar;
+
+  template <class Options>
+  MomentumRule(const Space& space, const Options& options, K kinetic = {})
+      : particle_(space, std::move(kinetic)), scheme_(space, options) {}
+
+  [[nodiscard]] std::string_view fault(const Space& space) const {
+    if (const auto fault = scheme_.fault(); !fault.empty()) return fault;
+    if (const auto fault = fault_of_step<T>(scheme_.step()); !fault.empty()) return fault;
+    if (!is_non_negative<T>(scheme_.damping().value_or(0))) {
+      return "The damping must be zero or positive, and finite.";
+    }
+    return particle_.fault(space);
+  }
+  [[nodiscard]] bool tunes_itself() const { return !scheme_.step(); }
+  [[nodiscard]] T step_size() const { return pace_.step; }
+
+  [[nodiscard]] const Vector& momentum() const { return particle_.momentum; }
+  [[nodiscard]] Vector& momentum() { return particle_.momentum; }
+  [[nodiscard]] T kinetic_energy(const Space& space) const {
+    return particle_.energy(space, particle_.momentum);
+  }
+  /// The gradient that would stop the particle within one step.
+  [[nodiscard]] T stopping_force(const Space& space) const {
+    return norm(space.execution, particle_.momentum) / pace_.step;
+  }
+
+  void begin(Space& space) {
+    if (!tunes_itself()) {
+      const T step = T(*scheme_.step());
+      pace_ = {step, scheme_.retention(step * T(scheme_.damping().value_or(1))), false, false};
+      return;
+    }
+    const T kinetic = kinetic_energy(space);
+    tuner_.begin(particle_.first_step(space, 2), scheme_.target_strain(), space.value + kinetic,
+                 kinetic == 0);
+    follow_tuner();
+  }
+
+  bool propose(Space& space) { return scheme_.propose(space, particle_, pace_); }
+
+  Verdict judge(Space& space) {
+    if constexpr (requires { scheme_.solve(space, particle_, pace_); }) {
+      const Verdict inner = scheme_.solve(space, particle_, pace_);
+      if (inner == Verdict::retry) return inner;
+      if (inner != Verdict::accepted) {
+        if (!tunes_itself()) return inner;
+        space.trial_value = not_a_number<T>;
+      }
+    }
+    if (tunes_itself()) return tune(space);
+    if (!space.inspect_trial()) return Verdict::diverged;
+    finish(space);
+    return Verdict::accepted;
+  }
+
+ private:
+  using Order = typename StepTuner<T>::Order;
+
+  Verdict tune(Space& space) {
+    const Order order =
+        tuner_.judge(sound(space, particle_, particle_.momentum, pace_.step), space.value);
+    if (order == Order::go_on) {
+      finish(space);
+    } else {
+      fill(space.execution, particle_.momentum, 0);
+    }
+    follow_tuner();
+    if (order != Order::go_back) return Verdict::accepted;
+    return pace_.step > 0 ? Verdict::retry : Verdict::stalled;
+  }
+
+  void follow_tuner() {
+    const T step = tuner_.step();
+    const auto damping = scheme_.damping();
+    pace_ = {step, damping ? 1 / (1 + step * T(*damping)) : tuner_.retention(), true,
+             tuner_.at_rest()};
+  }
+
+  void finish(Space& space) {
+    if constexpr (requires { scheme_.finish(space, particle_, pace_); }) {
+      scheme_.finish(space, particle_, pace_);
+    }
+  }
+
+  Particle<Space, K> particle_;
+  Scheme scheme_;
+  StepTuner<T> tuner_;
+  Pace<T> pace_{not_a_number<T>, 0, false, false};
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,131 @@
+#pragma once
+
+#include "../kinetic/forms.hpp"
+#include "workspace.hpp"
+
+#include <cmath>
+#include <optional>
+#include <utility>
+
+namespace hamopt::detail {
+
+/// The kernels that move a particle of kinetic energy K, each fused as far as the form of K allows.
+/// Those that write a position return a sum that is finite only if the position is.
+template <class Space, class K>
+class Motion {
+  using Vector = typename Space::Vector;
+  using T = typename Space::Scalar;
+  using Energy = Adapted<K, Vector>;
+  static constexpr bool diagonal = DiagonalKinetic<Energy, Vector>;
+  static constexpr bool entrywise = diagonal || SeparableKinetic<Energy, T>;
+
+ public:
+  Motion(const Space& space, K kinetic)
+      : kinetic_(adapted(std::move(kinetic), space.position)), velocity_(space.new_vector()) {}
+
+  [[nodiscard]] Energy& kinetic() const { return kinetic_; }
+
+  [[nodiscard]] std::string_view fault(const Space& space) const {
+    return fault_of(kinetic_, space.position);
+  }
+
+  /// Returns k(p) and writes its gradient; both are NaN if k resizes that.
+  T evaluate(const Space& space, const Vector& p, Vector& velocity) const {
+    const T energy = detail::evaluate(kinetic_, space.execution, p, velocity);
+    if (same_shape(velocity, p)) return energy;
+    velocity.setConstant(p.rows(), p.cols(), not_a_number<T>);
+    return not_a_number<T>;
+  }
+
+  [[nodiscard]] T energy(const Space& space, const Vector& p) const {
+    return evaluate(space, p, velocity_);
+  }
+
+  /// out = x + step grad k(p). `squares` is the sum of p's squares, where that is at hand.
+  T drift(const Space& space, Vector& out, T step, const Vector& p,
+          std::optional<T> squares = {}) const {
+    if constexpr (entrywise) {
+      const auto kernel = [step, velocity = entry_velocity()](auto& tally, auto& next,
+                                                              const auto& x, const auto& q,
+                                                              const auto&... weight) {
+        next = x + step * velocity(q, weight...);
+        tally.sum[0] += next;
+      };
+      return sweep_with_weights(space, kernel, out, space.position, p);
+    } else {
+      if constexpr (RadialKinetic<Energy, T>) {
+        const T length = squares ? std::sqrt(*squares) : norm(space.execution, p);
+        if (is_well_scaled(length * length)) {
+          const T reach = step * (kinetic_.radial_speed(length) / length);
+          return combine(space.execution, out, 1, space.position, reach, p);
+        }
+      }
+      evaluate(space, p, velocity_);
+      return combine(space.execution, out, 1, space.position, step, velocity_);
+    }
+  }
+
+  /// p = keep p - push g, then drift.
+  T kick_and_drift(const Space& space, Vector& out, T step, Vector& p, T keep, T push) const {
+    if constexpr (entrywise) {
+      const auto kernel = [=, velocity = entry_velocity()](auto& tally, auto& next, auto& q,
+                                                           const auto& x, const auto& g,
+                                                           const auto&... weight) {
+        q = keep * q - push * g;
+        next = x + step * velocity(q, weight...);
+        tally.sum[0] += next;
+      };
+      return sweep_with_weights(space, kernel, out, p, space.position, space.gradient);
+    } else {
+      return drift(space, out, step, p,
+                   combine(space.execution, p, keep, p, -push, space.gradient));
+    }
+  }
+
+  /// Whether k treats all variables alike, so that lengths can stand in for energies.
+  static constexpr bool isotropic = !diagonal && (entrywise || RadialKinetic<Energy, T>);
+
+  /// A step that, from rest, moves x by roughly a hundredth of its size. With `power` 2 the
+  /// momentum is step * g, and with 1 it is g. Overwrites the trial point and the scratch vector.
+  T first_step(Space& space, int power) const {
+    const T size = norm(space.execution, space.position);
+    const T wanted = size > 0 ? size / 100 : T(0.01);
+    if (space.gradient_norm == 0) return 1;
+    T step = std::pow(wanted, T(1) / power) / std::pow(space.gradient_norm, T(1) / power);
+    for (int round = 0; round < 40; ++round) {
+      step = std::clamp(step, smallest<T>, largest<T>);
+      combine(space.execution, space.scratch, power == 2 ? step : 1, space.gradient, 0,
+              space.gradient);
+      evaluate(space, space.scratch, velocity_);
+      const T shortfall = wanted / (step * norm(space.execution, velocity_));
+      if (shortfall > T(0.25) && shortfall < 4) break;
+      const T bounded = shortfall > 0 ? std::min(shortfall, 1 / epsilon<T>) : epsilon<T>;
+      step *= power == 2 ? std::cbrt(bounded) : bounded;
+    }
+    return std::clamp(step, smallest<T>, largest<T>);
+  }
+
+ private:
+  [[nodiscard]] auto entry_velocity() const {
+    if constexpr (diagonal) {
+      return [](const auto& p, const auto& weight) { return weight * p; };
+    } else {
+      return [k = kinetic_](const auto& p) { return k.template entry_velocity<T>(p); };
+    }
+  }
+
+  template <class Kernel, class... Arrays>
+  T sweep_with_weights(const Space& space, const Kernel& kernel, Arrays&... arrays) const {
+    if constexpr (diagonal) {
+      return sweep<1>(space.execution, kernel, arrays..., kinetic_.inverse_mass()).sum[0];
+    } else {
+      return sweep<1>(space.execution, kernel, arrays...).sum[0];
+    }
+  }
+
+  // A user's k may have a non-const call operator, and it needs somewhere to write.
+  mutable Energy kinetic_;
+  mutable Vector velocity_;
+};
+
+}  // namespace hamopt::detail

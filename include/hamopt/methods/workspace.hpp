@@ -1,0 +1,103 @@
+#pragma once
+
+#include "../core/concepts.hpp"
+#include "../execution/algebra.hpp"
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace hamopt {
+
+/// A rule's answer to the value and gradient at the point it proposed.
+enum class Verdict {
+  accepted,  ///< The trial point is the next position.
+  retry,     ///< Another trial point follows.
+  diverged,  ///< The trial point is not finite, and the rule has no other.
+  stalled,   ///< The rule finds no better point.
+};
+
+/// The vectors that a rule and the driver share.
+template <Parameters VectorType, ExecutionPolicy ExecutionType>
+struct Workspace {
+  using Vector = VectorType;
+  using Execution = ExecutionType;
+  using Scalar = typename Vector::Scalar;
+
+  template <Dense Start>
+  Workspace(const Start& start, Execution policy) : execution(std::move(policy)), position(start) {}
+
+  [[nodiscard]] Vector new_vector() const { return detail::shaped_like(position); }
+
+  /// Sets `trial_gradient_norm`, and returns whether the trial's value and gradient are finite.
+  bool inspect_trial() { return inspect_trial_norm(detail::norm(execution, trial_gradient)); }
+
+  /// The same, for a rule that has summed the gradient's squares in a pass of its own.
+  bool inspect_trial(Scalar squares) {
+    return inspect_trial_norm(detail::norm_from(execution, trial_gradient, squares));
+  }
+
+  /// Makes the trial point the position; `trial` is then the position before.
+  void accept_trial() {
+    position.swap(trial);
+    gradient.swap(trial_gradient);
+    value = trial_value;
+    gradient_norm = trial_gradient_norm;
+  }
+
+  /// Runs `write(out)` to make the next trial point. Written over a gradient that is no longer
+  /// needed, it costs no more memory traffic than an update in place, yet the position is kept.
+  template <class Write>
+  bool write_trial(bool spend_gradient, const Write& write) {
+    spend_gradient = spend_gradient && Vector::MaxSizeAtCompileTime == Eigen::Dynamic;
+    const Scalar checksum = write(spend_gradient ? gradient : trial);
+    if (spend_gradient) {
+      trial.swap(gradient);
+      gradient.swap(trial_gradient);
+    }
+    return std::isfinite(checksum) || std::isfinite(detail::peak_of(execution, trial));
+  }
+
+  [[no_unique_address]] Execution execution;
+  Vector position;
+  Vector gradient = new_vector();
+  Vector trial = new_vector();
+  Vector trial_gradient = new_vector();
+  Vector scratch = new_vector();  ///< The rule's within a step, the driver's between steps.
+  Scalar value = detail::not_a_number<Scalar>;
+  Scalar trial_value = value;
+  Scalar gradient_norm = value;
+  Scalar trial_gradient_norm = value;
+
+ private:
+  bool inspect_trial_norm(Scalar norm) {
+    trial_gradient_norm = norm;
+    return std::isfinite(trial_value) && std::isfinite(norm);
+  }
+};
+
+/// An update rule. It never calls the loss: it proposes a point and judges what it is told.
+template <class R>
+concept Rule = requires(R& rule, typename R::Space& space) {
+  /// What is wrong with the options; empty if nothing is.
+  { rule.fault(space) } -> std::convertible_to<std::string_view>;
+  /// Whether the rule picks its own steps, so that the driver may move it to a better point.
+  { rule.tunes_itself() } -> std::same_as<bool>;
+  /// The position is new to the rule: it is the start, or the driver has moved it.
+  rule.begin(space);
+  /// Writes `space.trial`, and returns whether it is finite.
+  { rule.propose(space) } -> std::same_as<bool>;
+  /// Must call `space.inspect_trial` before it accepts.
+  { rule.judge(space) } -> std::same_as<Verdict>;
+};
+
+namespace detail {
+
+template <std::floating_point T>
+std::string_view fault_of_step(std::optional<double> step) {
+  if (!step || is_positive<T>(*step)) return {};
+  return "The step must be positive and finite; leave it out to have it tuned.";
+}
+
+}  // namespace detail
+}  // namespace hamopt

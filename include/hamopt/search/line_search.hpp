@@ -1,0 +1,139 @@
+#pragma once
+
+#include "../core/numbers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hamopt::detail {
+
+/// A strong Wolfe search on phi(t), t > 0, as a state machine: read step(), then tell() the value
+/// and slope there. Where values differ by no more than their noise, it goes by slopes alone.
+template <std::floating_point T>
+class LineSearch {
+ public:
+  enum class Outcome {
+    accepted,  ///< The point just told is the answer.
+    retry,     ///< Evaluate step().
+    failed,    ///< No lower point was found.
+  };
+
+  struct Goal {
+    T value;       ///< phi(0).
+    T slope;       ///< phi'(0), negative.
+    T first_step;  ///< The first t to try.
+    T flatness;    ///< Accept once |phi'(t)| <= flatness |phi'(0)|.
+    T noise;       ///< Differences in phi up to this size mean nothing.
+  };
+
+  void begin(const Goal& goal) {
+    *this = {};
+    goal_ = goal;
+    low_ = {0, goal.value, goal.slope};
+    step_ = goal.first_step;
+  }
+
+  [[nodiscard]] T step() const { return step_; }
+
+  Outcome tell(T value, T slope) {
+    const Sample now{step_, value, slope};
+    if (settling_) return is_low(now) ? Outcome::accepted : Outcome::failed;
+    const bool low = is_low(now);
+    if (low && std::abs(slope) <= goal_.flatness * -goal_.slope) return Outcome::accepted;
+
+    const Sample before = low_;
+    const T width_before = high_.step - low_.step;
+    (low && slope < 0 ? low_ : high_) = now;
+    if (low && !is_origin(now) && (best_.step == 0 || value < best_.value || slope < 0))
+      best_ = now;
+
+    const bool bracketed = high_.step < infinity<T>;
+    const T width = high_.step - low_.step;
+    step_ = bracketed ? between(width > width_before * T(0.6)) : beyond(before);
+    const bool exhausted = ++trials_ >= most_trials || !(step_ > low_.step && step_ < high_.step) ||
+                           (bracketed && width < narrowest * high_.step);
+    if (!exhausted) return Outcome::retry;
+    if (best_.step == 0) return Outcome::failed;
+    if (best_.step == now.step) return Outcome::accepted;
+    settling_ = true;
+    step_ = best_.step;
+    return Outcome::retry;
+  }
+
+ private:
+  static constexpr int most_trials = 40;
+  static constexpr T narrowest = T(1e-3);
+  static constexpr T sufficient = T(1e-4);
+
+  struct Sample {
+    T step = 0;
+    T value = 0;
+    T slope = 0;
+  };
+
+  static bool is_finite(const Sample& s) {
+    return std::isfinite(s.value) && std::isfinite(s.slope);
+  }
+
+  /// The step was too short to change x.
+  [[nodiscard]] bool is_origin(const Sample& s) const {
+    return s.value == goal_.value && s.slope == goal_.slope;
+  }
+
+  /// Armijo's test, or its form for a parabola where the values cannot decide.
+  [[nodiscard]] bool is_low(const Sample& s) const {
+    if (!is_finite(s) || s.value > low_.value + goal_.noise) return false;
+    const T wanted = sufficient * s.step * -goal_.slope;
+    if (goal_.value - s.value > std::max(wanted, goal_.noise)) return true;
+    return wanted <= goal_.noise + smallest<T> && s.value <= goal_.value + goal_.noise &&
+           s.slope < (1 - 2 * sufficient) * -goal_.slope;
+  }
+
+  /// Where a cubic through a and b is least, as a fraction of the way from a to b; NaN if nowhere.
+  [[nodiscard]] T least_fraction(const Sample& a, const Sample& b) const {
+    if (std::abs(b.value - a.value) <= 4 * goal_.noise) {
+      return b.slope > a.slope ? a.slope / (a.slope - b.slope) : not_a_number<T>;
+    }
+    // In units of |a.slope|, the cubic's derivative is -1 + 2 c2 u + 3 c3 u^2.
+    const T chord = (b.value - a.value) / (b.step - a.step) / -a.slope;
+    const T end = b.slope / -a.slope;
+    const T c2 = 3 * chord + 2 - end;
+    const T c3 = end - 1 - 2 * chord;
+    const T root = std::sqrt(c2 * c2 + 3 * c3);
+    const T fraction = c2 > 0 ? 1 / (c2 + root) : (root - c2) / (3 * c3);
+    return fraction >= 0 ? fraction : not_a_number<T>;
+  }
+
+  T beyond(const Sample& before) {
+    const T limit = std::min(low_.step * grow_.next(), largest<T>);
+    const T guess = before.step + least_fraction(before, low_) * (low_.step - before.step);
+    return guess > low_.step ? std::min(std::max(guess, T(1.1) * low_.step), limit) : limit;
+  }
+
+  T between(bool slow) {
+    const T a = low_.step;
+    const T b = high_.step;
+    const T fraction = is_finite(high_) ? least_fraction(low_, high_) : not_a_number<T>;
+    if (a == 0) {
+      // Far out, a steep or a flat loss makes the cubic creep, so repeated misses leap instead.
+      const T leap = 1 / shrink_.next();
+      if (!(fraction < 1) || (trials_ >= 2 && fraction > leap)) return b * leap;
+      return b * std::clamp(fraction, leap * leap * leap, T(0.9));
+    }
+    if (b > 100 * a) return std::sqrt(a) * std::sqrt(b);
+    if (slow || !(fraction < 1)) return a + (b - a) / 2;
+    return a + std::clamp(fraction, T(0.02), T(0.98)) * (b - a);
+  }
+
+  Goal goal_{};
+  Sample low_;                        // Low enough, and still falling.
+  Sample high_{.step = infinity<T>};  // A minimum lies between low_ and this.
+  Sample best_;                       // The answer if the slope never flattens.
+  Leap<T> grow_;
+  Leap<T> shrink_;
+  T step_ = 0;
+  int trials_ = 0;
+  bool settling_ = false;
+};
+
+}  // namespace hamopt::detail

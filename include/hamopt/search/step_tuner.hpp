@@ -1,0 +1,145 @@
+#pragma once
+
+#include "../core/numbers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+namespace hamopt::detail {
+
+/// What one trial step showed.
+template <std::floating_point T>
+struct Sounding {
+  T value;      ///< f at the trial point; NaN if it or the gradient is not finite.
+  T strain;     ///< |step (g+ - g)| / |p|, which is (step * frequency)^2 for an oscillator.
+  bool uphill;  ///< <g+, x+ - x> > 0.
+};
+
+/// Keeps a self-tuning method from climbing: no accepted value is above the ceiling, except by
+/// what looks like noise in the loss while the slope still says downhill.
+template <std::floating_point T>
+class Ceiling {
+ public:
+  void set(T level) { start_ = level_ = level; }
+  void lower_to(T level) { level_ = std::min(level_, level); }
+
+  [[nodiscard]] bool admits(const Sounding<T>& trial) const {
+    const T rise = trial.value - level_;
+    const T rounding = rounding_of(level_);
+    if (rise < -rounding) return true;
+    const T noise = trial.uphill ? 0 : std::sqrt(epsilon<T>) * (start_ - level_);
+    return rise <= rounding + noise && trial.strain < 2;
+  }
+
+ private:
+  T start_ = 0;
+  T level_ = 0;
+};
+
+/// Chooses the step and the friction of a momentum method. The step holds the strain below a
+/// target. Friction fades as 3 / t, and the particle is stopped whenever it runs uphill.
+template <std::floating_point T>
+class StepTuner {
+ public:
+  enum class Order {
+    go_on,    ///< Accept the trial point.
+    stop,     ///< Accept it, and zero the momentum.
+    go_back,  ///< Reject it, and zero the momentum.
+  };
+
+  void begin(T step, T target_strain, T energy, bool at_rest) {
+    *this = {};
+    step_ = step;
+    target_ = target_strain;
+    ceiling_.set(energy);
+    age_ = at_rest ? 0 : 1;
+  }
+
+  [[nodiscard]] T step() const { return step_; }
+  [[nodiscard]] bool at_rest() const { return age_ == 0; }
+  /// The share of its momentum that the particle keeps in the next step.
+  [[nodiscard]] T retention() const { return T(age_ + 2) / T(age_ + 5); }
+
+  Order judge(const Sounding<T>& trial, T value) {
+    const T fit = std::sqrt(target_ / trial.strain);  // The factor that would meet the target.
+    if (!ceiling_.admits(trial)) {
+      if (at_rest()) {
+        const T leap = 1 / shrink_.next();
+        shorten(fit < T(0.5) && leap > T(0.1) ? std::max(fit, leap * leap) : std::sqrt(leap));
+      } else if (!(fit > 1)) {
+        shorten(fit > T(0.5) ? fit : T(0.5));
+      }
+      halt(value);
+      return Order::go_back;
+    }
+    shrink_.reset();
+    room_ = std::min(room_, fit);
+    ++age_;
+    --wait_;
+    if (fit < 1) shorten(std::max(fit, T(0.25)));
+    if (trial.uphill) {
+      if (room_ > 2) lengthen(T(1.5));
+      // A stiff mode on the edge of stability could otherwise stop the particle at every step.
+      if (age_ <= 2 && trial.strain > 1) shorten(T(0.8));
+      halt(trial.value);
+      return Order::stop;
+    }
+    if (age_ >= review_) {
+      // Lengthen if even the fastest motion seen is too slow to have turned the particle yet.
+      const T spare = room_ / std::clamp(T(age_) * T(0.4), T(1.5), 30 + T(age_) / 10);
+      if (spare > 1 && lengthen(std::min(spare, std::sqrt(grow_.next())))) {
+        review_ = age_ + 1;
+      } else {
+        review_ = 2 * age_;
+        grow_.reset();
+      }
+      room_ = infinity<T>;
+    }
+    return Order::go_on;
+  }
+
+ private:
+  /// A longer step may wake a stiff mode that had died down. So each cut that ends a series of
+  /// lengthenings quadruples the wait for the next, and only a lasting gain shortens that wait.
+  void shorten(T factor) {
+    step_ *= factor;
+    if (lengthening_) patience_ = 4 * patience_ + 4;
+    wait_ = std::max(wait_, lengthening_ ? patience_ : 0);
+    lengthening_ = false;
+  }
+
+  bool lengthen(T factor) {
+    if (wait_ > 0) return false;
+    if (!lengthening_) {
+      if (step_ > T(1.5) * proven_) patience_ /= 16;
+      proven_ = step_;
+    }
+    lengthening_ = true;
+    step_ = std::min(step_ * factor, largest<T>);
+    return true;
+  }
+
+  void halt(T value) {
+    ceiling_.lower_to(value);
+    grow_.reset();
+    age_ = 0;
+    review_ = 1;
+    room_ = infinity<T>;
+  }
+
+  Ceiling<T> ceiling_;
+  Leap<T> grow_;
+  Leap<T> shrink_;
+  T step_ = 0;
+  T target_ = 0;
+  T room_ = infinity<T>;  // The least `fit` since the last review.
+  std::int64_t age_ = 0;  // Steps since the particle was at rest.
+  std::int64_t review_ = 1;
+  std::int64_t patience_ = 0;
+  std::int64_t wait_ = 0;
+  T proven_ = 0;  // The step before the last series of lengthenings.
+  bool lengthening_ = false;
+};
+
+}  // namespace hamopt::detail
