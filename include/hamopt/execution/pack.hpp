@@ -117,7 +117,9 @@ P through_eigen(P pack, Function function) {
 
 template <Packed P>
 P exp(P pack) {
-  return through_eigen(pack, [](const auto& array) { return array.exp(); });
+  // Eigen clamps its result to normal numbers; a square underflows as it should.
+  const P root = through_eigen(pack / 2, [](const auto& array) { return array.exp(); });
+  return root * root;
 }
 
 template <Packed P>

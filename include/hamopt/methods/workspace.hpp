@@ -25,7 +25,8 @@ struct Workspace {
   using Scalar = typename Vector::Scalar;
 
   template <Dense Start>
-  Workspace(const Start& start, Execution policy) : execution(std::move(policy)), position(start) {}
+  Workspace(const Start& start, Execution policy)
+      : execution(std::move(policy)), position(owned(start)) {}
 
   [[nodiscard]] Vector new_vector() const { return detail::shaped_like(position); }
 
@@ -70,6 +71,14 @@ struct Workspace {
   Scalar trial_gradient_norm = value;
 
  private:
+  // Assigned, since Eigen's copy constructor draws a false -Wmaybe-uninitialized from g++ 12.
+  template <Dense Start>
+  static Vector owned(const Start& start) {
+    Vector copy;
+    copy = start;
+    return copy;
+  }
+
   bool inspect_trial_norm(Scalar norm) {
     trial_gradient_norm = norm;
     return std::isfinite(trial_value) && std::isfinite(norm);

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+namespace bench {
+
+using Clock = std::chrono::steady_clock;
+
+inline double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// Makes the compiler assume that the memory is read and changed.
+inline void touch(const void* memory) { asm volatile("" : : "g"(memory) : "memory"); }
+
+/// Does its work the given number of times.
+using Job = std::function<void(long)>;
+
+template <class Work>
+Job repeated(Work work) {
+  return [work](long times) mutable {
+    for (long i = 0; i < times; ++i) work();
+  };
+}
+
+/// The least seconds per repetition of each job. The jobs take turns, so that all meet the same
+/// noise.
+inline std::vector<double> time_in_turn(const std::vector<Job>& jobs, long times, int rounds = 9) {
+  std::vector<double> best(jobs.size(), HUGE_VAL);
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t j = 0; j < jobs.size(); ++j) {
+      jobs[j](std::max(1L, times / 8));
+      const auto start = Clock::now();
+      jobs[j](times);
+      best[j] = std::min(best[j], seconds_since(start) / static_cast<double>(times));
+    }
+  }
+  return best;
+}
+
+class GeometricMean {
+ public:
+  void add(double ratio) {
+    logarithms_ += std::log(ratio);
+    ++count_;
+  }
+  [[nodiscard]] double value() const { return std::exp(logarithms_ / count_); }
+
+ private:
+  double logarithms_ = 0;
+  int count_ = 0;
+};
+
+}  // namespace bench

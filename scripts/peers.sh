@@ -1,0 +1,14 @@
+# Installs the libraries that the benchmarks compare with. Source it after common.sh.
+# shellcheck shell=bash disable=SC2154
+
+peers=$builds/peers
+
+install_peers() {
+  install_missing "${example_packages[@]}"
+  [[ -e $peers/include/ensmallen.hpp ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "ensmallen comes from conda-forge: install micromamba, then run this again." >&2
+    return 1
+  fi
+  micromamba create -qy -p "$peers" -c conda-forge ensmallen armadillo 'libblas=*=*openblas' >&2
+}
