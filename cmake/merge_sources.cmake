@@ -1,4 +1,4 @@
-# Compiles a target's files a few to a translation unit, so that they share the work of parsing and
+# Compiles a target's files eight to a translation unit, so that they share the work of parsing and
 # instantiating Eigen and hamopt. Each file is wrapped in a namespace of its own, so its names cannot
 # clash with another's; their includes are all hoisted above that. So a file must not:
 #   - define a macro for a header to see, or include under an #if;
@@ -15,13 +15,9 @@ function(merge_sources target)
   list(JOIN includes "\n" includes)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 
-  # Four units at most: enough to keep two cores busy.
-  list(LENGTH sources count)
-  math(EXPR batch_size "(${count} + 3) / 4")
   set_target_properties(
     ${target}
     PROPERTIES UNITY_BUILD ON
-               UNITY_BUILD_BATCH_SIZE ${batch_size}
                UNITY_BUILD_UNIQUE_ID FILE_NAMESPACE
                UNITY_BUILD_CODE_BEFORE_INCLUDE "${includes}\nnamespace FILE_NAMESPACE {"
                UNITY_BUILD_CODE_AFTER_INCLUDE "}"
