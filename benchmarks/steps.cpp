@@ -49,6 +49,34 @@ Job ensmallen(Update update, Index size) {
   });
 }
 
+/// ensmallen's whole loop, like ours, on a loss that does nothing.
+template <class Optimizer>
+Job ensmallen_loop(Optimizer optimizer, Index size) {
+  struct Idle {
+    // NOLINTBEGIN(readability-identifier-naming): ensmallen calls these names.
+    [[nodiscard]] static std::size_t NumFunctions() { return 1; }
+    void Shuffle() {}
+    double EvaluateWithGradient(const arma::mat& x, std::size_t /*first*/, arma::mat& gradient,
+                                std::size_t /*count*/) {
+      if (value > -3) gradient = x;
+      touch(gradient.memptr());
+      // Only the iterations are timed, not the set-up before the third of them.
+      if (value == -2) *began = bench::Clock::now();
+      return value -= 1;
+    }
+    // NOLINTEND(readability-identifier-naming)
+    bench::Clock::time_point* began;
+    double value = 0;
+  };
+  return [optimizer, x = arma::mat(numbers(size).eval().data(), size, 1)](long times) mutable {
+    bench::Clock::time_point began;
+    Idle idle{&began};
+    optimizer.MaxIterations() = times + 2;
+    optimizer.Optimize(idle, x);
+    return bench::seconds_since(began);
+  };
+}
+
 template <class Update>
 Job by_hand(Index size, Update update) {
   return repeated([update, x = numbers(size), p = numbers(size), g = numbers(size)]() mutable {
@@ -82,8 +110,11 @@ std::vector<Row> rows(Index size) {
                                       p = keep * p - step * g;
                                       position += step * p;
                                     })},
-      {"ensmallen momentum", ensmallen(ens::MomentumUpdate(keep), size)},
-      {"heavy ball", ours(hamopt::HeavyBall(x, {step, damping})), "ensmallen momentum"},
+      {"ensmallen MomentumSGD",
+       ensmallen_loop(ens::MomentumSGD(step * step, 1, 0, -1, false, ens::MomentumUpdate(keep)),
+                      size)},
+      {"its bare update", ensmallen(ens::MomentumUpdate(keep), size), "heavy ball"},
+      {"heavy ball", ours(hamopt::HeavyBall(x, {step, damping})), "ensmallen MomentumSGD"},
       {"relativistic", descent(hamopt::RelativisticKinetic{}), "heavy ball"},
       {"Euclidean power", descent(hamopt::matching_kinetic(4, 8)), "heavy ball"},
       {"std::pow loop", by_hand(size,
@@ -107,7 +138,7 @@ int main() {
   for (const Index size : sizes) {
     std::vector<Job> jobs;
     for (Row& row : rows(size)) jobs.push_back(std::move(row.job));
-    seconds.push_back(bench::time_in_turn(jobs, std::max<Index>(2, 4'000'000 / (size + 40))));
+    seconds.push_back(bench::time_in_turn(jobs, std::max<Index>(6, 4'000'000 / (size + 40))));
   }
 
   std::puts("Nanoseconds a variable; in brackets, speed over that of the last column's row.\n");

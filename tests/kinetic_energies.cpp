@@ -97,3 +97,16 @@ TEST_CASE("a mass follows the scalar type and the layout of the parameters") {
   optimizer.step([](const Rows& x, Rows& g) { return g.setConstant(-8).cwiseProduct(x).sum(); });
   CHECK(optimizer.position() == Rows{{8, 4}, {2, 1}});
 }
+
+TEMPLATE_TEST_CASE("the vectorised power agrees with std::pow to a few digits short of the last",
+                   "", float, double) {
+  using Momentum = Eigen::Matrix<TestType, Eigen::Dynamic, 1>;
+  Random random(7);
+  const Momentum p = (2 * random.vector(4000)).array().exp().cast<TestType>();
+  const auto power = static_cast<TestType>(GENERATE(1.25, 1.5, 3.0));
+  Momentum velocity(p.size());
+  SeparablePowerKinetic{power, power}(p, velocity);
+  const Momentum exact = p.unaryExpr([&](TestType r) { return std::pow(r, power - 1); });
+  CHECK((velocity.cwiseQuotient(exact).array() - 1).abs().maxCoeff() <
+        16 * std::numeric_limits<TestType>::epsilon());
+}

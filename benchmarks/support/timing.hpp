@@ -17,26 +17,25 @@ inline double seconds_since(Clock::time_point start) {
 /// Makes the compiler assume that the memory is read and changed.
 inline void touch(const void* memory) { asm volatile("" : : "g"(memory) : "memory"); }
 
-/// Does its work the given number of times.
-using Job = std::function<void(long)>;
+/// Does its work the given number of times, and returns the seconds that took.
+using Job = std::function<double(long)>;
 
 template <class Work>
 Job repeated(Work work) {
   return [work](long times) mutable {
+    for (long i = 0; i <= times / 8; ++i) work();
+    const auto start = Clock::now();
     for (long i = 0; i < times; ++i) work();
+    return seconds_since(start);
   };
 }
 
-/// The least seconds per repetition of each job. The jobs take turns, so that all meet the same
-/// noise.
-inline std::vector<double> time_in_turn(const std::vector<Job>& jobs, long times, int rounds = 9) {
+/// The least seconds per repetition of each job. Jobs take turns, so that all meet the same noise.
+inline std::vector<double> time_in_turn(const std::vector<Job>& jobs, long times, int rounds = 7) {
   std::vector<double> best(jobs.size(), HUGE_VAL);
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t j = 0; j < jobs.size(); ++j) {
-      jobs[j](std::max(1L, times / 8));
-      const auto start = Clock::now();
-      jobs[j](times);
-      best[j] = std::min(best[j], seconds_since(start) / static_cast<double>(times));
+      best[j] = std::min(best[j], jobs[j](times) / static_cast<double>(times));
     }
   }
   return best;

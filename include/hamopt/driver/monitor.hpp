@@ -73,7 +73,7 @@ class Monitor {
     largest_move_ = std::max(largest_move_, move);
     record.largest_size = std::max({record.largest_size, size, move - size});
     surveyed_norm_ = space.gradient_norm;
-    next_survey_ = steps_ + std::min<std::int64_t>(steps_, 32);
+    next_survey_ = steps_ + std::min<std::int64_t>(steps_, 128);
 
     const T tolerance = record.tolerance;
     const T negligible = tolerance * record.drop(space.value);

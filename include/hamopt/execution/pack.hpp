@@ -1,11 +1,17 @@
 #pragma once
 
-#include <Eigen/Core>
-
 #include <cmath>
 #include <concepts>
 #include <cstring>
 #include <type_traits>
+
+// Kernels must be inlined whole. g++ does that under `flatten`, which `always_inline` would defeat;
+// clang's `flatten` reaches only one call deep.
+#if defined(__clang__)
+#define HAMOPT_INLINE [[gnu::always_inline]]
+#else
+#define HAMOPT_INLINE
+#endif
 
 /// A pack is one SIMD register of numbers, as a compiler vector type. Kernels are generic lambdas
 /// that take packs or plain numbers alike; the functions here work on both.
@@ -43,14 +49,14 @@ template <Packed P>
 inline constexpr int lanes_of = sizeof(P) / sizeof(LaneOf<P>);
 
 template <int Lanes, class T>
-[[gnu::always_inline]] inline Pack<T, Lanes> load(const T* from) {
+HAMOPT_INLINE inline Pack<T, Lanes> load(const T* from) {
   Pack<T, Lanes> pack;
   std::memcpy(&pack, from, sizeof pack);
   return pack;
 }
 
 template <class T, class P>
-[[gnu::always_inline]] inline void store(T* to, const P& pack) {
+HAMOPT_INLINE inline void store(T* to, const P& pack) {
   // A typed store: memcpy might alias anything, and would force reloads in the loop around it.
   using Unaligned [[gnu::aligned(alignof(T))]] = P;
   *reinterpret_cast<Unaligned*>(to) = pack;
@@ -101,35 +107,6 @@ auto highest(P pack) {
 #pragma GCC unroll 8
   for (int i = 1; i < lanes_of<P>; ++i) peak = max(peak, pack[i]);
   return peak;
-}
-
-using std::exp;
-using std::log;
-
-/// Applies one of Eigen's vectorised functions to a pack.
-template <Packed P, class Function>
-P through_eigen(P pack, Function function) {
-  Eigen::Array<LaneOf<P>, lanes_of<P>, 1> array;
-  store(array.data(), pack);
-  array = function(array);
-  return load<lanes_of<P>>(array.data());
-}
-
-template <Packed P>
-P exp(P pack) {
-  // Eigen clamps its result to normal numbers; a square underflows as it should.
-  const P root = through_eigen(pack / 2, [](const auto& array) { return array.exp(); });
-  return root * root;
-}
-
-template <Packed P>
-P log(P pack) {
-  // Eigen takes a subnormal for the smallest normal number, so lift those by 2^64 first.
-  using T = LaneOf<P>;
-  const auto subnormal = pack < std::numeric_limits<T>::min();
-  const P lifted = subnormal ? pack * T(0x1p64) : pack;
-  const P result = through_eigen(lifted, [](const auto& array) { return array.log(); });
-  return subnormal ? result - std::log(T(0x1p64)) : result;
 }
 
 }  // namespace hamopt::simd

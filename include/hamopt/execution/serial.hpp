@@ -18,7 +18,7 @@ struct Tally {
 
   /// `other` may hold packs, whose lanes are folded.
   template <class Other>
-  [[gnu::always_inline]] void merge(const Tally<Other, Sums, Peaks>& other) {
+  HAMOPT_INLINE void merge(const Tally<Other, Sums, Peaks>& other) {
     constexpr bool fold = !std::is_same_v<T, Other>;
 #pragma GCC unroll 16
     for (int i = 0; i < Sums; ++i) {
@@ -44,7 +44,7 @@ struct Tally {
 constexpr Index block_length(Index size) {
   constexpr Index unit = 8192;
   constexpr Index most_blocks = 256;
-  return unit * (size / (unit * most_blocks) + 1);
+  return size < unit * most_blocks ? unit : unit * (size / (unit * most_blocks) + 1);
 }
 
 /// An execution policy: the only way in which methods touch vectors.
@@ -57,12 +57,15 @@ concept ExecutionPolicy = requires(const E& policy, Tally<double, 1> (*work)(Ind
 struct Serial {
   /// Calls `work(begin, end)` on each block and merges the tallies in the order of the blocks.
   template <std::invocable<Index, Index> Work>
-  [[gnu::always_inline]] auto run(Index size, const Work& work) const {
+  HAMOPT_INLINE auto run(Index size, const Work& work) const {
     const Index length = block_length(size);
     decltype(work(0, 0)) tally;
-    for (Index begin = 0; begin < size; begin += length) {
-      tally.merge(work(begin, std::min(begin + length, size)));
-    }
+    Index begin = 0;
+    do {
+      const Index end = std::min(begin + length, size);
+      tally.merge(work(begin, end));
+      begin = end;
+    } while (__builtin_expect(begin < size, 0));
     return tally;
   }
 };

@@ -12,11 +12,11 @@ namespace detail {
 /// One pack of an array, loaded on construction and, unless it is const, stored on destruction.
 template <int Lanes, class T>
 struct Chunk {
-  [[gnu::always_inline]] explicit Chunk(T* where) : at(where), pack(simd::load<Lanes>(where)) {}
-  [[gnu::always_inline]] ~Chunk() {
+  HAMOPT_INLINE explicit Chunk(T* where) : at(where), pack(simd::load<Lanes>(where)) {}
+  HAMOPT_INLINE ~Chunk() {
     if constexpr (!std::is_const_v<T>) simd::store(at, pack);
   }
-  [[gnu::always_inline]] auto& get() {
+  HAMOPT_INLINE auto& get() {
     if constexpr (std::is_const_v<T>) {
       return std::as_const(pack);
     } else {
@@ -29,7 +29,7 @@ struct Chunk {
 };
 
 template <int Lanes, class Kernel, class Gathered, class... T>
-[[gnu::always_inline]] inline void apply(const Kernel& kernel, Gathered& tally, T*... at) {
+HAMOPT_INLINE inline void apply(const Kernel& kernel, Gathered& tally, T*... at) {
   if constexpr (std::is_same_v<Gathered, Tally<typename Gathered::Number, 0, 0>>) {
     kernel(Chunk<Lanes, T>(at).get()...);
   } else {
@@ -37,30 +37,39 @@ template <int Lanes, class Kernel, class Gathered, class... T>
   }
 }
 
+/// Stops the compiler from vectorising a short tail, whose set-up would cost more than its work.
+HAMOPT_INLINE inline void keep_loop_plain() { asm volatile(""); }
+
 template <class Scalar, int Sums, int Peaks, class Kernel, class... T>
-[[gnu::always_inline]] inline auto sweep_block(Index begin, Index end, const Kernel kernel,
-                                               T*... data) {
+HAMOPT_INLINE inline auto sweep_block(Index begin, Index end, const Kernel kernel, T*... data) {
   constexpr int lanes = simd::lanes<Scalar>;
   // Separate accumulators hide the latency of an addition, as far as the registers go.
-  constexpr int ways = Sums + Peaks <= 1 ? 4 : (Sums + Peaks <= 4 ? 2 : 1);
+  constexpr int gathered = Sums + Peaks;
+  constexpr int ways = gathered > 4 ? 1 : (gathered > 1 ? 2 : (sizeof...(T) > 1 ? 4 : 8));
   Tally<Scalar, Sums, Peaks> tally;
+  std::array<Tally<simd::Pack<Scalar>, Sums, Peaks>, ways> wide;
   Index i = begin;
-  if (end - begin >= lanes) {
-    std::array<Tally<simd::Pack<Scalar>, Sums, Peaks>, ways> wide;
-    if constexpr (ways > 1) {
-      for (; i + Index{ways} * lanes <= end; i += Index{ways} * lanes) {
-#pragma GCC unroll 4
+  if constexpr (ways > 1) {
+    if (end - i >= Index{ways} * lanes) {
+      for (; end - i >= Index{ways} * lanes; i += Index{ways} * lanes) {
+#pragma GCC unroll 8
         for (Index way = 0; way < ways; ++way) {
           apply<lanes>(kernel, wide[way], data + i + way * lanes...);
         }
       }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int way = 1; way < ways; ++way) wide[0].merge(wide[way]);
     }
-    for (; i + lanes <= end; i += lanes) apply<lanes>(kernel, wide[0], data + i...);
-    tally.merge(wide[0]);
   }
-  for (; i < end; ++i) apply<1>(kernel, tally, data + i...);
+  for (; end - i >= lanes; i += lanes) {
+    apply<lanes>(kernel, wide[0], data + i...);
+    keep_loop_plain();
+  }
+  for (; i < end; ++i) {
+    apply<1>(kernel, tally, data + i...);
+    keep_loop_plain();
+  }
+  tally.merge(wide[0]);
   return tally;
 }
 

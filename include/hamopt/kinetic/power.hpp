@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../execution/exponential.hpp"
 #include "forms.hpp"
 
 #include <cmath>
@@ -17,14 +18,14 @@ T power_energy(T r, T a, T tail) {
 
 /// phi'(r) = r^(a-1) (1 + r^a)^(A/a-1) for r > 0, through logarithms so that r^a cannot overflow.
 template <class Pack, std::floating_point T>
-Pack power_speed(Pack r, T a, T tail) {
+HAMOPT_INLINE inline Pack power_speed(Pack r, T a, T tail) {
   if constexpr (std::floating_point<Pack>) {
     if (a == tail) return std::pow(r, a - 1);
   }
-  const Pack log_r = simd::log(r);
-  if (a == tail) return simd::exp((a - 1) * log_r);
-  const Pack bend = simd::log(1 + simd::exp(-a * simd::abs(log_r)));
-  return simd::exp((log_r < 0 ? (a - 1) * log_r : (tail - 1) * log_r) + (tail / a - 1) * bend);
+  const Pack log_r = simd::log2(r);
+  if (a == tail) return simd::exp2((a - 1) * log_r);
+  const Pack bend = simd::log2(1 + simd::exp2(-a * simd::abs(log_r)));
+  return simd::exp2((log_r < 0 ? (a - 1) * log_r : (tail - 1) * log_r) + (tail / a - 1) * bend);
 }
 
 inline std::string_view fault_of_powers(double body, double tail) {
@@ -65,7 +66,7 @@ struct SeparablePowerKinetic {
     return detail::power_energy(std::abs(p), T(body), T(tail));
   }
   template <std::floating_point T, class Pack>
-  [[nodiscard]] Pack entry_velocity(Pack p) const {
+  [[nodiscard]] HAMOPT_INLINE Pack entry_velocity(Pack p) const {
     return simd::with_sign(detail::power_speed(simd::abs(p), T(body), T(tail)), p);
   }
   template <Dense Momentum, Parameters Vector>

@@ -42,6 +42,9 @@ class HamiltonianScheme {
   [[nodiscard]] std::optional<double> step() const { return options_.step; }
   [[nodiscard]] std::optional<double> damping() const { return options_.damping; }
   [[nodiscard]] T target_strain() const { return T(1.7); }
+  [[nodiscard]] bool is_first_explicit() const {
+    return options_.integrator == Integrator::first_explicit;
+  }
 
   [[nodiscard]] T retention(T friction) const {
     switch (options_.integrator) {

@@ -25,14 +25,32 @@ struct Particle : Motion<Space, K> {
     fill(space.execution, momentum, 0);
   }
 
+  using T = typename Space::Scalar;
+
   /// p = keep p - push g; trial = x + step grad k(p).
-  template <class T>
   bool advance(Space& space, const Pace<T>& pace, T keep, T push) {
     return space.write_trial(!pace.tuned, [&](auto& next) {
-      return this->kick_and_drift(space, next, pace.step, momentum, keep, push);
+      return this->kick_and_drift(space, next, pace.step, momentum, keep, push,
+                                  std::exchange(foreseen_squares, std::nullopt));
     });
   }
 
+  /// Inspects the trial, and in the same pass finds |p|^2 after the next kick, which a radial k
+  /// needs before it can drift.
+  bool inspect_and_foresee(Space& space, T keep, T push) {
+    const auto kernel = [=](auto& tally, const auto& p, const auto& g) {
+      const auto kicked = keep * p - push * g;
+      tally.sum[0] += g * g;
+      tally.sum[1] += kicked * kicked;
+    };
+    const auto sums = sweep<2>(space.execution, kernel, std::as_const(momentum),
+                               std::as_const(space.trial_gradient))
+                          .sum;
+    foreseen_squares = sums[1];
+    return space.inspect_trial(sums[0]);
+  }
+
+  std::optional<T> foreseen_squares;
   typename Space::Vector momentum;
 };
 
@@ -72,6 +90,7 @@ class MomentumRule {
   }
 
   void begin(Space& space) {
+    particle_.foreseen_squares.reset();
     if (!tunes_itself()) {
       const T step = T(*scheme_.step());
       pace_ = {step, scheme_.retention(step * T(scheme_.damping().value_or(1))), false, false};
@@ -95,13 +114,22 @@ class MomentumRule {
       }
     }
     if (tunes_itself()) return tune(space);
-    if (!space.inspect_trial()) return Verdict::diverged;
+    if (!inspect(space)) return Verdict::diverged;
     finish(space);
     return Verdict::accepted;
   }
 
  private:
   using Order = typename StepTuner<T>::Order;
+
+  bool inspect(Space& space) {
+    if constexpr (Particle<Space, K>::radial) {
+      if (scheme_.is_first_explicit()) {
+        return particle_.inspect_and_foresee(space, pace_.keep, pace_.keep * pace_.step);
+      }
+    }
+    return space.inspect_trial();
+  }
 
   Verdict tune(Space& space) {
     const Order order =

@@ -20,6 +20,8 @@ class Motion {
   static constexpr bool entrywise = diagonal || SeparableKinetic<Energy, T>;
 
  public:
+  static constexpr bool radial = !entrywise && RadialKinetic<Energy, T>;
+
   Motion(const Space& space, K kinetic)
       : kinetic_(adapted(std::move(kinetic), space.position)), velocity_(space.new_vector()) {}
 
@@ -53,11 +55,10 @@ class Motion {
       };
       return sweep_with_weights(space, kernel, out, space.position, p);
     } else {
-      if constexpr (RadialKinetic<Energy, T>) {
+      if constexpr (radial) {
         const T length = squares ? std::sqrt(*squares) : norm(space.execution, p);
         if (is_well_scaled(length * length)) {
-          const T reach = step * (kinetic_.radial_speed(length) / length);
-          return combine(space.execution, out, 1, space.position, reach, p);
+          return combine(space.execution, out, 1, space.position, step * gain(length), p);
         }
       }
       evaluate(space, p, velocity_);
@@ -65,25 +66,33 @@ class Motion {
     }
   }
 
-  /// p = keep p - push g, then drift.
-  T kick_and_drift(const Space& space, Vector& out, T step, Vector& p, T keep, T push) const {
-    if constexpr (entrywise) {
-      const auto kernel = [=, velocity = entry_velocity()](auto& tally, auto& next, auto& q,
-                                                           const auto& x, const auto& g,
-                                                           const auto&... weight) {
+  /// p = keep p - push g, then drift. `squares` is that of the new p, where it has been foreseen.
+  T kick_and_drift(const Space& space, Vector& out, T step, Vector& p, T keep, T push,
+                   std::optional<T> squares) const {
+    const auto fused = [&](T reach, auto velocity) {
+      const auto kernel = [=](auto& tally, auto& next, auto& q, const auto& x, const auto& g,
+                              const auto&... weight) {
         q = keep * q - push * g;
-        next = x + step * velocity(q, weight...);
+        next = x + reach * velocity(q, weight...);
         tally.sum[0] += next;
       };
       return sweep_with_weights(space, kernel, out, p, space.position, space.gradient);
+    };
+    if constexpr (entrywise) {
+      return fused(step, entry_velocity());
     } else {
+      if constexpr (radial) {
+        if (squares && is_well_scaled(*squares)) {
+          return fused(step * gain(std::sqrt(*squares)), [](const auto& q) { return q; });
+        }
+      }
       return drift(space, out, step, p,
                    combine(space.execution, p, keep, p, -push, space.gradient));
     }
   }
 
   /// Whether k treats all variables alike, so that lengths can stand in for energies.
-  static constexpr bool isotropic = !diagonal && (entrywise || RadialKinetic<Energy, T>);
+  static constexpr bool isotropic = !diagonal && (entrywise || radial);
 
   /// A step that, from rest, moves x by roughly a hundredth of its size. With `power` 2 the
   /// momentum is step * g, and with 1 it is g. Overwrites the trial point and the scratch vector.
@@ -106,6 +115,9 @@ class Motion {
   }
 
  private:
+  /// The factor in grad k(p) = gain p.
+  [[nodiscard]] T gain(T length) const { return kinetic_.radial_speed(length) / length; }
+
   [[nodiscard]] auto entry_velocity() const {
     if constexpr (diagonal) {
       return [](const auto& p, const auto& weight) { return weight * p; };
