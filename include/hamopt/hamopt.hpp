@@ -2,6 +2,7 @@
 
 // The whole library, except the opt-in headers beside this one, which bring other libraries.
 
+#include "analysis/conditions.hpp"
 #include "driver/minimize.hpp"
 #include "driver/optimizers.hpp"
 #include "kinetic/mass.hpp"

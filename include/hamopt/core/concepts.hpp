@@ -9,10 +9,15 @@ namespace hamopt {
 
 using Eigen::Index;
 
+namespace detail {
+template <class Derived>
+void takes_dense(const Eigen::DenseBase<Derived>&);
+}
+
 /// Any dense Eigen expression of float, double or long double.
 template <class T>
 concept Dense = std::floating_point<typename T::Scalar> && requires(const T& expression) {
-  []<class Derived>(const Eigen::DenseBase<Derived>&) {}(expression);
+  detail::takes_dense(expression);
 };
 
 /// A dense Eigen type that owns its coefficients.

@@ -9,6 +9,18 @@
 
 namespace hamopt {
 
+namespace detail {
+
+/// Writes the first few entries, each after a space.
+template <Parameters Vector>
+void write_head(std::ostream& out, const Vector& x) {
+  constexpr Index most_shown = 8;
+  for (Index i = 0; i < std::min(x.size(), most_shown); ++i) out << ' ' << x.data()[i];
+  if (x.size() > most_shown) out << " ... (" << x.size() << " in all)";
+}
+
+}  // namespace detail
+
 /// What `minimize` returns. `status` and `message()` say how the run ended.
 template <Parameters Vector>
 struct Result : Diagnosis {
@@ -23,14 +35,10 @@ struct Result : Diagnosis {
   [[nodiscard]] bool converged() const { return status == Status::converged; }
 
   friend std::ostream& operator<<(std::ostream& out, const Result& result) {
-    constexpr Index most_shown = 8;
     const auto precision = out.precision(std::max<std::streamsize>(out.precision(), 10));
     out << result.status << " after " << result.steps << " steps and " << result.evaluations
         << " evaluations\n  " << result.message() << "\n  f = " << result.value << "\n  x =";
-    for (Index i = 0; i < std::min(result.x.size(), most_shown); ++i) {
-      out << ' ' << result.x.data()[i];
-    }
-    if (result.x.size() > most_shown) out << " ... (" << result.x.size() << " in all)";
+    detail::write_head(out, result.x);
     out.precision(precision);
     return out;
   }

@@ -21,6 +21,7 @@ enum class Status {
   out_of_time,
   target_reached,
   stopped_by_observer,
+  completed,
 };
 
 namespace detail {
@@ -59,6 +60,7 @@ constexpr StatusText text_of(Status status) {
     case Status::target_reached:
       return {"target_reached", "The loss has reached Stop::target_value; it may fall further."};
     case Status::stopped_by_observer: return {"stopped_by_observer", "The observer ended the run."};
+    case Status::completed: return {"completed", "The flow lasted its whole duration."};
   }
   return {};
 }

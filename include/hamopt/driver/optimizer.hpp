@@ -18,6 +18,7 @@ namespace hamopt {
 template <Rule R>
 class Optimizer {
  public:
+  using UpdateRule = R;
   using Space = typename R::Space;
   using Vector = typename Space::Vector;
   using Scalar = typename Space::Scalar;
@@ -266,8 +267,6 @@ class Optimizer {
 
 /// Any of the library's optimizers, or a user's rule on the same driver.
 template <class T>
-concept AnyOptimizer = requires(const T& optimizer) {
-  []<class R>(const Optimizer<R>&) {}(optimizer);
-};
+concept AnyOptimizer = std::derived_from<T, Optimizer<typename T::UpdateRule>>;
 
 }  // namespace hamopt

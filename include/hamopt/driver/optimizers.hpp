@@ -1,8 +1,11 @@
 #pragma once
 
+#include "../methods/adam.hpp"
 #include "../methods/gradient_descent.hpp"
 #include "../methods/hamiltonian.hpp"
 #include "../methods/heavy_ball.hpp"
+#include "../methods/nesterov.hpp"
+#include "../methods/relativistic_descent.hpp"
 #include "optimizer.hpp"
 
 #include <utility>
@@ -50,5 +53,57 @@ struct HamiltonianDescent : Optimizer<detail::HamiltonianRule<Workspace<Vector, 
 template <Dense Start, class K = QuadraticKinetic, class Execution = Serial>
 HamiltonianDescent(const Start&, const HamiltonianOptions& = {}, K = {}, Execution = {})
     -> HamiltonianDescent<PlainOf<Start>, K, Execution>;
+
+/// Nesterov's accelerated gradient. Its position is the point y at which the gradient is taken.
+template <Parameters Vector, ExecutionPolicy Execution = Serial>
+struct Nesterov : Optimizer<detail::NesterovRule<Workspace<Vector, Execution>>> {
+  template <Dense Start>
+  explicit Nesterov(const Start& start, const NesterovOptions& options = {},
+                    Execution execution = {})
+      : Nesterov::Optimizer(start, std::move(execution), options) {}
+};
+
+template <Dense Start, class Execution = Serial>
+Nesterov(const Start&, const NesterovOptions& = {}, Execution = {})
+    -> Nesterov<PlainOf<Start>, Execution>;
+
+/// Adam, with decoupled weight decay.
+template <Parameters Vector, ExecutionPolicy Execution = Serial>
+struct Adam : Optimizer<detail::AdamRule<Workspace<Vector, Execution>>> {
+  template <Dense Start>
+  explicit Adam(const Start& start, const AdamOptions& options = {}, Execution execution = {})
+      : Adam::Optimizer(start, std::move(execution), options) {}
+};
+
+template <Dense Start, class Execution = Serial>
+Adam(const Start&, const AdamOptions& = {}, Execution = {}) -> Adam<PlainOf<Start>, Execution>;
+
+/// Relativistic gradient descent. Its position is the point y at which the gradient is taken.
+template <Parameters Vector, ExecutionPolicy Execution = Serial>
+struct RelativisticDescent
+    : Optimizer<detail::RelativisticDescentRule<Workspace<Vector, Execution>>> {
+  template <Dense Start>
+  explicit RelativisticDescent(const Start& start, const RelativisticDescentOptions& options = {},
+                               Execution execution = {})
+      : RelativisticDescent::Optimizer(start, std::move(execution), options,
+                                       RelativisticKinetic{.speed_limit = options.speed_limit}) {}
+};
+
+template <Dense Start, class Execution = Serial>
+RelativisticDescent(const Start&, const RelativisticDescentOptions& = {}, Execution = {})
+    -> RelativisticDescent<PlainOf<Start>, Execution>;
+
+/// Dual-space preconditioned descent: x+ = x - step grad k(g).
+template <Parameters Vector, Kinetic<Vector> K, ExecutionPolicy Execution = Serial>
+struct DualDescent : Optimizer<detail::GradientRule<Workspace<Vector, Execution>, K>> {
+  template <Dense Start>
+  DualDescent(const Start& start, const GradientDescentOptions& options, K kinetic,
+              Execution execution = {})
+      : DualDescent::Optimizer(start, std::move(execution), options, std::move(kinetic)) {}
+};
+
+template <Dense Start, class K, class Execution = Serial>
+DualDescent(const Start&, const GradientDescentOptions&, K, Execution = {})
+    -> DualDescent<PlainOf<Start>, K, Execution>;
 
 }  // namespace hamopt

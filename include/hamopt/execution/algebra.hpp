@@ -52,6 +52,12 @@ auto norm(const Execution& execution, const Vector& a) {
   return norm_from(execution, a, sweep<1>(execution, kernel, a).sum[0]);
 }
 
+/// The norm of any expression, for code that may allocate.
+template <Dense Expression>
+auto length_of(const Expression& a) {
+  return norm(Serial{}, a.eval());
+}
+
 template <class Execution, class Vector>
 auto dot(const Execution& execution, const Vector& a, const Vector& b) {
   const auto kernel = [](auto& tally, const auto& u, const auto& v) { tally.sum[0] += u * v; };

@@ -83,6 +83,22 @@ P with_sign(P size, P model) {
   return model > 0 ? size : (model < 0 ? -size : model);
 }
 
+using std::sqrt;
+
+template <Packed P>
+P sqrt(P a) {
+  // A loop over std::sqrt is not vectorised, because that may set errno.
+#if defined(__AVX__)
+  if constexpr (std::is_same_v<P, Pack<double>>) return __builtin_ia32_sqrtpd256(a);
+  if constexpr (std::is_same_v<P, Pack<float>>) return __builtin_ia32_sqrtps256(a);
+#elif defined(__SSE2__)
+  if constexpr (std::is_same_v<P, Pack<double>>) return __builtin_ia32_sqrtpd(a);
+  if constexpr (std::is_same_v<P, Pack<float>>) return __builtin_ia32_sqrtps(a);
+#endif
+  for (int i = 0; i < lanes_of<P>; ++i) a[i] = std::sqrt(a[i]);
+  return a;
+}
+
 template <std::floating_point T>
 T total(T number) {
   return number;

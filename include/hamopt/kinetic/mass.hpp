@@ -67,7 +67,7 @@ class DenseMassKinetic {
       fault_ = "The mass matrix must be square and not empty.";
       return;
     }
-    const Matrix m = mass;
+    const Matrix& m = mass;
     const auto slack =
         std::sqrt(detail::epsilon<typename Matrix::Scalar>) * m.cwiseAbs().maxCoeff();
     const Eigen::LLT<Matrix> factor(m);

@@ -21,9 +21,7 @@ struct Pace {
 template <class Space, class K>
 struct Particle : Motion<Space, K> {
   Particle(const Space& space, K kinetic)
-      : Motion<Space, K>(space, std::move(kinetic)), momentum(space.new_vector()) {
-    fill(space.execution, momentum, 0);
-  }
+      : Motion<Space, K>(space, std::move(kinetic)), momentum(space.new_zeros()) {}
 
   using T = typename Space::Scalar;
 
@@ -56,7 +54,9 @@ struct Particle : Motion<Space, K> {
 
 /// Runs a scheme (a discretisation of the conformal flow) at a given or a tuned step. A scheme has
 /// `fault`, `step`, `damping`, `retention`, `target_strain` and `propose`, and may have `solve`
-/// (inner iterations) and `finish` (a kick with the new gradient).
+/// (inner iterations) and `finish` (a kick with the new gradient). One that does not move along its
+/// momentum has `notes_drift`, and leaves the momentum that it did move along in the scratch
+/// vector.
 template <class SpaceType, class Scheme, class K>
 class MomentumRule {
  public:
@@ -132,8 +132,9 @@ class MomentumRule {
   }
 
   Verdict tune(Space& space) {
-    const Order order =
-        tuner_.judge(sound(space, particle_, particle_.momentum, pace_.step), space.value);
+    const Vector& moved_by = requires { Scheme::notes_drift; }
+    ? space.scratch : particle_.momentum;
+    const Order order = tuner_.judge(sound(space, particle_, moved_by, pace_.step), space.value);
     if (order == Order::go_on) {
       finish(space);
     } else {

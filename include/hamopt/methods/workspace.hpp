@@ -29,6 +29,7 @@ struct Workspace {
       : execution(std::move(policy)), position(owned(start)) {}
 
   [[nodiscard]] Vector new_vector() const { return detail::shaped_like(position); }
+  [[nodiscard]] Vector new_zeros() const { return Vector::Zero(position.rows(), position.cols()); }
 
   /// Sets `trial_gradient_norm`, and returns whether the trial's value and gradient are finite.
   bool inspect_trial() { return inspect_trial_norm(detail::norm(execution, trial_gradient)); }
