@@ -127,6 +127,9 @@ std::vector<Row> rows(Index size) {
                                 })},
       {"separable power", descent(hamopt::SeparablePowerKinetic{4.0 / 3, 4.0 / 3}),
        "std::pow loop"},
+      {"ensmallen Adam",
+       ensmallen_loop(ens::Adam(step * step, 1, 0.9, 0.999, 1e-8, 0, -1, false), size)},
+      {"Adam", ours(hamopt::Adam(x, {.step = step / 100})), "ensmallen Adam"},
   };
 }
 

@@ -24,6 +24,9 @@ TEST_CASE("bad options are refused by name") {
     check_refused(HeavyBall(origin, {.step = step}), "step");
     check_refused(HeavyBall(origin, {.learning_rate = step}), "learning rate");
     check_refused(HamiltonianDescent(origin, {.step = step}), "step");
+    check_refused(Adam(origin, {.step = step}), "step");
+    check_refused(Nesterov(origin, {.learning_rate = step}), "learning rate");
+    check_refused(RelativisticDescent(origin, {.speed_limit = step}), "speed limit");
   }
   for (const double damping : {-0.1, support::nan, inf}) {
     check_refused(HeavyBall(origin, {.step = 0.1, .damping = damping}), "damping");
@@ -31,6 +34,7 @@ TEST_CASE("bad options are refused by name") {
   }
   check_refused(HeavyBall(origin, {.learning_rate = 0.1, .momentum = 1.5}), "momentum");
   check_refused(HeavyBall(origin, {.step = 0.1, .momentum = 0.5}), "not both");
+  check_refused(Adam(origin, {.beta2 = 1}), "beta2");
   check_refused(HeavyBall(origin, best_heavy_ball(5, 1)), "curvatures");
   CHECK_THAT(minimize(bowl, origin, {.max_evaluations = -1}).message(),
              ContainsSubstring("max_evaluations"));

@@ -14,6 +14,10 @@ void for_each_optimizer(const Vector& start, const Visit& visit) {
   visit(GradientDescent(start));
   visit(HeavyBall(start, {.step = 0.01, .damping = 2}));
   visit(HeavyBall(start));
+  visit(Nesterov(start, {.step = 0.01}));
+  visit(Nesterov(start));
+  visit(Adam(start));
+  visit(RelativisticDescent(start));
   for (const Integrator integrator : integrators) {
     visit(HamiltonianDescent(start, {0.01, 2, integrator}, RelativisticKinetic{}));
     visit(HamiltonianDescent(start, {.integrator = integrator}, RelativisticKinetic{}));

@@ -44,6 +44,10 @@ TEST_CASE("every method tunes itself on convex functions of any scale, and never
     const Vector& start = problem.start;
     check_solves(GradientDescent(start), f, start);
     check_solves(HeavyBall(start), f, start);
+    check_solves(Nesterov(start), f, start);
+    check_solves(RelativisticDescent(start), f, start);
+    check_solves(RelativisticDescent(start, {.alpha = 0}), f, start);
+    check_solves(DualDescent(start, {}, PowerKinetic{1.5, 1.5}), f, start);
     for (const Integrator integrator : integrators) {
       CAPTURE(integrator);
       check_solves(HamiltonianDescent(start, {.integrator = integrator}), f, start);

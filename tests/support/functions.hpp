@@ -65,7 +65,7 @@ inline double value_of(const Function& f, const Vector& x) {
   return f(x, gradient);
 }
 
-inline Function scaled(Function f, double factor, double offset = 0) {
+inline Function scaled(const Function& f, double factor, double offset = 0) {
   return [=](const Vector& x, Vector& g) {
     const double value = f(x, g);
     g *= factor;

@@ -71,7 +71,7 @@ class ConditionChecker {
 
     // A descent follows valleys that no ray does.
     const auto lowest = minimize(f, start, {.max_evaluations = 20'000});
-    if (!lowest.converged() && length_of(lowest.x - start) > size / std::sqrt(epsilon<T>)) {
+    if (!lowest.converged() && length_of(lowest.x - start) > T(1e5) * size) {
       note(Condition::loss_radially_unbounded, lowest.x);
       const auto first = sample(f, start);
       const T natural_drop = std::abs(first.value) + size * length_of(first.gradient);
