@@ -6,7 +6,8 @@ builds=${HAMOPT_BUILD_DIR:-$root/build}
 jobs=${HAMOPT_JOBS:-$(getconf _NPROCESSORS_ONLN)}
 
 example_packages=(make libeigen3-dev libcli11-dev libcsv-dev)
-test_packages=("${example_packages[@]}" catch2 libboost-dev libcereal-dev)
+explorer_packages=("${example_packages[@]}" libboost-dev gnuplot-nox fonts-dejavu-core)
+test_packages=("${explorer_packages[@]}" catch2 libcereal-dev)
 
 # install_missing PACKAGE...: installs those Debian packages that are not there yet.
 install_missing() {
@@ -31,4 +32,11 @@ install_missing() {
     echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
     return 1
   fi
+}
+
+# build_example NAME: builds it as $example_programs/NAME.
+example_programs=$builds/example/examples
+build_example() {
+  cmake -S "$root" -B "$builds/example" -DBUILD_TESTING=OFF -DHAMOPT_EXAMPLES=ON >/dev/null
+  cmake --build "$builds/example" --target "$1" >&2
 }

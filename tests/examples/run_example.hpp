@@ -26,8 +26,11 @@ struct ExampleRun {
 };
 
 /// `command` is the example's name and arguments; `input`, free of single quotes, is piped in.
-inline ExampleRun run_example(const std::string& command, const std::string& input = "") {
-  const auto line = "printf %s '" + input + "' | '" HAMOPT_EXAMPLES_DIR "'/" + command + " 2>&1";
+/// `prefix` is shell text to put before the program, such as "cd there && NAME=value".
+inline ExampleRun run_example(const std::string& command, const std::string& input = "",
+                              const std::string& prefix = "") {
+  const auto line =
+      "printf %s '" + input + "' | (" + prefix + " '" HAMOPT_EXAMPLES_DIR "'/" + command + ") 2>&1";
   std::FILE* const pipe = popen(line.c_str(), "r");
   REQUIRE(pipe != nullptr);
   ExampleRun run;
