@@ -8,3 +8,25 @@ target_link_libraries(ensmallen INTERFACE ${OPENBLAS_LIBRARY})
 
 add_executable(benchmark_steps steps.cpp)
 target_link_libraries(benchmark_steps PRIVATE hamopt::hamopt ensmallen)
+
+find_package(Ceres REQUIRED)
+find_library(LBFGS_LIBRARY lbfgs REQUIRED)
+find_library(NLOPT_LIBRARY nlopt REQUIRED)
+add_library(solvers STATIC support/solvers.cpp)
+target_include_directories(solvers PUBLIC .)
+target_link_libraries(solvers PUBLIC example_support Ceres::ceres
+                      PRIVATE ensmallen ${LBFGS_LIBRARY} ${NLOPT_LIBRARY})
+
+file(GLOB problems CONFIGURE_DEPENDS race/problems/*.cpp)
+add_executable(benchmark_race race/main.cpp ${problems})
+set_target_properties(benchmark_race PROPERTIES UNITY_BUILD "${HAMOPT_MERGE_TESTS}")
+target_compile_definitions(benchmark_race PRIVATE
+                           HAMOPT_DATA_DIR="${PROJECT_SOURCE_DIR}/examples/data")
+target_link_libraries(benchmark_race PRIVATE solvers)
+
+add_executable(benchmark_scaling scaling.cpp)
+target_link_libraries(benchmark_scaling PRIVATE solvers)
+
+add_executable(benchmark_trust trust.cpp)
+target_include_directories(benchmark_trust PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(benchmark_trust PRIVATE solvers)

@@ -12,6 +12,7 @@ template <class Visit>
 void for_each_optimizer(const Vector& start, const Visit& visit) {
   visit(GradientDescent(start, {.step = 1e-3}));
   visit(GradientDescent(start));
+  visit(QuasiNewton(start));
   visit(HeavyBall(start, {.step = 0.01, .damping = 2}));
   visit(HeavyBall(start));
   visit(Nesterov(start, {.step = 0.01}));

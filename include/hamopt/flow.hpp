@@ -149,7 +149,7 @@ template <Dense X, Loss<PlainOf<X>> F>
 Trajectory<PlainOf<X>> adam_flow(F&& loss, const X& x0, const AdamFlowOptions& options = {}) {
   using Vector = PlainOf<X>;
   using T = typename Vector::Scalar;
-  const Vector start = x0;
+  const Vector& start = x0;
   std::string_view fault;
   if (!detail::is_positive(options.rate1) || !detail::is_positive(options.rate2) ||
       !detail::is_positive(options.epsilon) || !detail::is_non_negative(options.weight_decay)) {

@@ -2,9 +2,11 @@
 
 // The whole library, except the opt-in headers beside this one, which bring other libraries.
 
+#include "analysis/check_gradient.hpp"
 #include "analysis/conditions.hpp"
 #include "driver/minimize.hpp"
 #include "driver/optimizers.hpp"
+#include "kinetic/learned_diagonal.hpp"
 #include "kinetic/mass.hpp"
 #include "kinetic/power.hpp"
 #include "kinetic/quadratic.hpp"

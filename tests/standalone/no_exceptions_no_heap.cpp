@@ -50,6 +50,7 @@ int main() {
   const DenseMassKinetic mass(Eigen::MatrixXd::Identity(300, 300));
   const bool passed[] = {
       steps_off_the_heap(GradientDescent(start)),
+      steps_off_the_heap(QuasiNewton(start)),
       steps_off_the_heap(HeavyBall(start, {.step = 0.2, .damping = 2})),
       steps_off_the_heap(HamiltonianDescent(start, {0.5, 2, Integrator::implicit}, PowerKinetic{})),
       steps_off_the_heap(HamiltonianDescent(start, {}, mass)),

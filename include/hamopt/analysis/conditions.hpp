@@ -162,7 +162,7 @@ class ConditionChecker {
 template <Dense Start, Loss<PlainOf<Start>> F, Kinetic<PlainOf<Start>> K>
 ConditionReport<PlainOf<Start>> check_conditions(F&& loss, K kinetic, const Start& x0,
                                                  const ConditionOptions& options = {}) {
-  const PlainOf<Start> start = x0;
+  const PlainOf<Start>& start = x0;
   std::string_view fault = detail::fault_of(detail::adapted(kinetic, start), start);
   if (options.directions < 1) fault = "At least one direction must be sampled.";
   if (start.size() == 0 || !start.allFinite() ||

@@ -31,7 +31,7 @@ enum class Condition {
 /// The guarantee that is lost without a condition, and what was seen instead.
 constexpr std::string_view describe(Condition condition) {
   switch (condition) {
-    case Condition::kinetic_zero_at_rest: return "Existence: k(0) is not 0";
+    case Condition::kinetic_zero_at_rest: return "Existence: k is not zero";
     case Condition::kinetic_non_negative: return "Existence: k is negative";
     case Condition::kinetic_convex: return "Existence: k is not convex";
     case Condition::loss_gradient_continuous: return "Existence: the gradient of f jumps";
@@ -47,7 +47,7 @@ constexpr std::string_view describe(Condition condition) {
     case Condition::kinetic_strictly_convex: return "Convergence: k is not strictly convex";
     case Condition::loss_bounded_below: return "Convergence: f is not bounded below";
     case Condition::damping_positive:
-      return "Convergence: the damping is not above zero, so H never falls from its value";
+      return "Convergence: the damping is not above zero, so H stays as it is";
   }
   return {};
 }

@@ -14,8 +14,12 @@ enum class Status {
   invalid_input,
   bad_start,
   gradient_not_written,
+  gradient_inconsistent,
+  unbounded,
   diverged,
   stalled,
+  plateau,
+  not_a_minimum,
   out_of_evaluations,
   out_of_steps,
   out_of_time,
@@ -44,6 +48,22 @@ constexpr StatusText text_of(Status status) {
     case Status::gradient_not_written:
       return {"gradient_not_written",
               "The loss left its gradient unwritten: take it by reference and assign every entry."};
+    case Status::gradient_inconsistent:
+      return {"gradient_inconsistent",
+              "The gradient does not match the values of the loss: find the wrong entries with "
+              "check_gradient."};
+    case Status::unbounded:
+      return {"unbounded",
+              "The loss seems unbounded below: it keeps falling as x runs off. Check its signs, or "
+              "add a penalty or bounds."};
+    case Status::plateau:
+      return {"plateau",
+              "The loss is flat here to rounding, as where a term underflows or saturates: start "
+              "nearer the answer, or add a penalty."};
+    case Status::not_a_minimum:
+      return {"not_a_minimum",
+              "The gradient is zero, but there are lower points nearby, as at a saddle or an "
+              "inflection: disturb the start, or give no step."};
     case Status::diverged:
       return {"diverged",
               "A step led to a position, value or gradient that is not finite, and the last finite "

@@ -35,14 +35,52 @@ Action notify(Watch& observer, const Optimizer& optimizer) {
   }
 }
 
+/// Keeps the point from which a call of `minimize` set out, in case it ends somewhere worse.
+template <Parameters Vector>
+struct Outset {
+  using T = typename Vector::Scalar;
+
+  void note(const auto& optimizer) {
+    if (!std::isnan(value)) return;
+    value = optimizer.value();
+    gradient_norm = optimizer.gradient_norm();
+  }
+
+  template <class Execution>
+  void restore_if_better(Result<Vector>& result, const Vector& start,
+                         const Execution& execution) const {
+    if (!(value < result.value)) return;
+    if (result.converged()) {
+      // The start is either the same minimum, or level with it within rounding, or a better basin.
+      const auto kernel = [](auto& tally, const auto& a, const auto& b) {
+        tally.peak[0] =
+            simd::max(tally.peak[0], simd::abs(a - b) - std::sqrt(epsilon<T>) * simd::abs(a));
+      };
+      if (sweep<0, 1>(execution, kernel, std::as_const(result.x), start).peak[0] > 0) {
+        if (result.value - value <= 64 * rounding_of(value)) return;
+        static_cast<Diagnosis&>(result) = {Status::stalled,
+                                           "The run settled above its start, which is returned "
+                                           "instead: give a shorter step, or none."};
+      }
+    }
+    result.x = start;
+    result.value = value;
+    result.gradient_norm = gradient_norm;
+  }
+
+  T value = not_a_number<T>;
+  T gradient_norm = not_a_number<T>;
+};
+
 template <class F, class Optimizer, class Watch>
-Diagnosis run(F& loss, Optimizer& optimizer, const Referee& referee, Watch& observer) {
-  if (optimizer.has_ended()) return optimizer.diagnosis();
-  if (!referee.fault().empty()) return {Status::invalid_input, referee.fault()};
+Diagnosis run(F& loss, Optimizer& optimizer, const Referee& referee, Watch& observer,
+              Outset<typename Optimizer::Vector>& outset) {
+  outset.note(optimizer);
   for (auto observed = optimizer.steps();;) {
     if (const Status spent = referee.check_budget(optimizer); spent != Status::running)
       return {spent};
     optimizer.evaluate(loss);
+    outset.note(optimizer);
     const Diagnosis diagnosis = referee.check_goals(optimizer);
     const bool over = diagnosis.status != Status::running;
     if (optimizer.steps() > observed && (over || !optimizer.mid_step())) {
@@ -54,6 +92,34 @@ Diagnosis run(F& loss, Optimizer& optimizer, const Referee& referee, Watch& obse
   }
 }
 
+/// `start` is the optimizer's position, held elsewhere.
+template <class F, class O, class Watch, class Vector = typename std::remove_reference_t<O>::Vector>
+Result<Vector> drive(F& loss, O&& optimizer, const Vector& start, const Stop& stop,
+                     Watch& observer) {
+  const Referee referee(stop, optimizer);
+  Outset<Vector> outset;
+  Diagnosis diagnosis = optimizer.diagnosis();
+  if (!referee.fault().empty()) {
+    diagnosis = {Status::invalid_input, referee.fault()};
+  } else if (!optimizer.has_ended()) {
+    if (stop.digits > 0) optimizer.set_digits(stop.digits);
+    diagnosis = run(loss, optimizer, referee, observer, outset);
+  }
+  Result<Vector> result{diagnosis,
+                        {},
+                        optimizer.value(),
+                        optimizer.gradient_norm(),
+                        referee.evaluations(optimizer),
+                        referee.steps(optimizer)};
+  if constexpr (std::is_reference_v<O>) {
+    result.x = optimizer.position();
+  } else {
+    optimizer.swap_position(result.x);
+  }
+  outset.restore_if_better(result, start, optimizer.execution());
+  return result;
+}
+
 }  // namespace detail
 
 /// Drives an optimizer from where it stands until it converges, fails or meets a limit in `stop`.
@@ -61,22 +127,19 @@ template <class O, Loss<typename std::remove_cvref_t<O>::Vector> F,
           Observer<std::remove_cvref_t<O>> Watch = NoObserver>
 requires AnyOptimizer<std::remove_reference_t<O>>
 auto minimize(F&& loss, O&& optimizer, const Stop& stop = {}, Watch&& observer = {}) {
-  const detail::Referee referee(stop, optimizer);
-  const Diagnosis diagnosis = detail::run(loss, optimizer, referee, observer);
-  return Result<typename std::remove_cvref_t<O>::Vector>{diagnosis,
-                                                         optimizer.position(),
-                                                         optimizer.value(),
-                                                         optimizer.gradient_norm(),
-                                                         referee.evaluations(optimizer),
-                                                         referee.steps(optimizer)};
+  return detail::drive(loss, std::forward<O>(optimizer),
+                       detail::owned<typename std::remove_cvref_t<O>::Vector>(optimizer.position()),
+                       stop, observer);
 }
 
 /// Minimises the loss from `start` with the default method, which needs no tuning.
 template <Dense Start, Loss<PlainOf<Start>> F,
-          Observer<HamiltonianDescent<PlainOf<Start>>> Watch = NoObserver>
+          Observer<QuasiNewton<PlainOf<Start>>> Watch = NoObserver>
 Result<PlainOf<Start>> minimize(F&& loss, const Start& start, const Stop& stop = {},
                                 Watch&& observer = {}) {
-  return minimize(loss, HamiltonianDescent(start), stop, observer);
+  // An expression is evaluated once, since it may be random.
+  const PlainOf<Start>& plain = start;
+  return detail::drive(loss, QuasiNewton(plain), plain, stop, observer);
 }
 
 }  // namespace hamopt

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "../convergence/convergence_test.hpp"
 #include "../core/concepts.hpp"
 #include "../core/status.hpp"
 #include "../methods/workspace.hpp"
-#include "examination.hpp"
-#include "monitor.hpp"
 #include "start.hpp"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -32,7 +32,8 @@ class Optimizer {
   Optimizer(const Start& start, typename Space::Execution execution, Arguments&&... arguments)
       : space_(start, std::move(execution)),
         rule_(space_, std::forward<Arguments>(arguments)...),
-        examination_(space_),
+        convergence_(
+            space_, requires { R::learns_curvature; }),
         diagnosis_(detail::check_start(space_)) {
     if (diagnosis_.status == Status::running) {
       const std::string_view fault = rule_.fault(space_);
@@ -125,10 +126,23 @@ class Optimizer {
     }
     rule_.momentum() = p.template cast<Scalar>();
     if (!fresh) rule_.begin(space_);
-    resolved_norm_ = -1;
+    convergence_.forget_minimum();
     diagnosis_ = {};
     return status();
   }
+
+  /// Asks for about this many significant digits in x, in place of the default.
+  Status set_digits(double digits) {
+    if (!detail::is_positive(digits))
+      return refuse("The number of digits must be positive and finite.");
+    convergence_.set_digits(digits);
+    return status();
+  }
+
+  /// Gives up the position without a copy. No step may follow.
+  void swap_position(Vector& other) { space_.position.swap(other); }
+
+  [[nodiscard]] const typename Space::Execution& execution() const { return space_.execution; }
 
   /// Whether the gradient, and the force that would stop the momentum within a step, are both at
   /// most `tolerance`.
@@ -155,8 +169,6 @@ class Optimizer {
 
  private:
   enum class Stage { starting, stepping, examining, ended };
-  using Sign = typename detail::Monitor<Scalar>::Sign;
-  using Finding = typename detail::Examination<Space>::Finding;
 
   static constexpr std::string_view wrong_shape =
       "The gradient has the wrong size: it must have the shape of the position.";
@@ -166,7 +178,7 @@ class Optimizer {
   }
 
   Status refuse(std::string_view cause) {
-    diagnosis_ = {Status::invalid_input, cause};
+    if (stage_ != Stage::ended) diagnosis_ = {Status::invalid_input, cause};
     return status();
   }
 
@@ -178,89 +190,76 @@ class Optimizer {
 
   /// Makes the next trial point. The loss is never shown one that is not finite.
   [[gnu::noinline]] void prepare() {
-    while (stage_ == Stage::stepping && !rule_.propose(space_)) judge(detail::not_a_number<Scalar>);
-    if (stage_ == Stage::starting) detail::propose_start(space_);
-    if (stage_ == Stage::examining) examination_.propose(space_);
+    while (stage_ != Stage::ended && !propose()) judge(detail::not_a_number<Scalar>);
     pending_ = stage_ != Stage::ended;
+  }
+
+  bool propose() {
+    if (stage_ == Stage::stepping) [[likely]] {
+      return rule_.propose(space_);
+    }
+    return propose_other();
+  }
+
+  [[gnu::noinline]] bool propose_other() {
+    if (stage_ == Stage::starting) {
+      detail::propose_start(space_);
+      return true;
+    }
+    convergence_.propose(space_);
+    return std::isfinite(detail::peak_of(space_.execution, space_.trial));
   }
 
   void judge(Scalar value) {
     space_.trial_value = value;
-    diagnosis_.status = Status::running;
-    diagnosis_.cause = {};
+    diagnosis_ = {};
     in_step_ = true;
     if (stage_ == Stage::stepping) [[likely]] {
       judge_step();
     } else if (stage_ == Stage::starting) {
       judge_start();
     } else {
-      judge_probe();
+      proceed(convergence_.after_probe(space_, rule_));
     }
   }
 
-  void judge_start() {
+  [[gnu::noinline]] void judge_start() {
     const Diagnosis diagnosis = detail::judge_start(space_);
     if (diagnosis.status != Status::running) return end(diagnosis);
-    record_.first_value = space_.value;
+    convergence_.begin(space_);
     rule_.begin(space_);
     stage_ = Stage::stepping;
   }
 
   void judge_step() {
-    switch (rule_.judge(space_)) {
-      case Verdict::retry: return;
-      case Verdict::diverged:
-        detail::fill(space_.execution, space_.gradient, detail::not_a_number<Scalar>);
-        return end({Status::diverged});
-      case Verdict::stalled: return react(Sign::stuck);
-      case Verdict::accepted:
-        space_.accept_trial();
-        ++steps_;
-        return react(monitor_.watch(space_, record_, rule_.tunes_itself()));
+    const Verdict verdict = rule_.judge(space_);
+    if (verdict == Verdict::retry) return;
+    if (verdict == Verdict::diverged) {
+      detail::fill(space_.execution, space_.gradient, detail::not_a_number<Scalar>);
+      return end({convergence_.explain_overflow(space_)});
     }
-  }
-
-  void react(Sign sign) {
-    // A minimum once found needs no new probes while the gradient stays as small.
-    if (space_.gradient_norm <= resolved_norm_) return finish_step(Status::converged);
-    resolved_norm_ = -1;
-    if (sign == Sign::moving) return finish_step(Status::running);
-    stuck_ = sign == Sign::stuck;
-    examination_.begin(record_, stuck_);
-    stage_ = Stage::examining;
-  }
-
-  [[gnu::noinline]] void judge_probe() {
-    const Finding finding = examination_.judge(space_, record_);
-    if (finding == Finding::pending) return;
-    stage_ = Stage::stepping;
-    if (finding == Finding::minimum) {
-      resolved_norm_ = 16 * std::max(space_.gradient_norm, examination_.resolution());
-      return finish_step(Status::converged);
+    if (verdict == Verdict::accepted) {
+      space_.accept_trial();
+      ++steps_;
     }
-    monitor_.postpone(space_.gradient_norm, examination_.shortfall());
-    if (!stuck_) return finish_step(Status::running);
-    monitor_.forget_progress();
-    if (rule_.tunes_itself()) rule_.begin(space_);
-    finish_step(Status::stalled);
+    proceed(convergence_.after_step(space_, rule_, verdict == Verdict::stalled, evaluations_));
   }
 
-  void finish_step(Status status) {
-    in_step_ = false;
-    diagnosis_.status = status;
+  /// Ends the step, or goes on to probe.
+  void proceed(const std::optional<Diagnosis>& ending) {
+    in_step_ = !ending;
+    stage_ = ending ? Stage::stepping : Stage::examining;
+    if (ending) diagnosis_ = *ending;
   }
 
   Space space_;
   R rule_;
-  detail::Examination<Space> examination_;
-  detail::Monitor<Scalar> monitor_;
-  detail::Record<Scalar> record_;
+  detail::ConvergenceTest<Space> convergence_;
   Diagnosis diagnosis_;
   Stage stage_ = Stage::starting;
   bool pending_ = false;  // A point has been asked for, and not yet told.
   bool in_step_ = false;
-  bool stuck_ = false;
-  Scalar resolved_norm_ = -1;
+
   std::int64_t steps_ = 0;
   std::int64_t evaluations_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "../methods/hamiltonian.hpp"
 #include "../methods/heavy_ball.hpp"
 #include "../methods/nesterov.hpp"
+#include "../methods/quasi_newton.hpp"
 #include "../methods/relativistic_descent.hpp"
 #include "optimizer.hpp"
 
@@ -13,6 +14,17 @@
 // Each optimizer is a rule on the one driver. They are classes, not aliases, because clang 14
 // cannot deduce an alias's arguments.
 namespace hamopt {
+
+/// Descent under a kinetic energy learned from the run: L-BFGS over a learned diagonal.
+template <Parameters Vector, ExecutionPolicy Execution = Serial>
+struct QuasiNewton : Optimizer<detail::QuasiNewtonRule<Workspace<Vector, Execution>>> {
+  template <Dense Start>
+  explicit QuasiNewton(const Start& start, Execution execution = {})
+      : QuasiNewton::Optimizer(start, std::move(execution)) {}
+};
+
+template <Dense Start, class Execution = Serial>
+QuasiNewton(const Start&, Execution = {}) -> QuasiNewton<PlainOf<Start>, Execution>;
 
 /// x+ = x - step g.
 template <Parameters Vector, ExecutionPolicy Execution = Serial>

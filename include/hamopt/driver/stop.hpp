@@ -14,6 +14,8 @@ struct Stop {
   std::int64_t max_evaluations = 100'000;
   std::int64_t max_steps = std::numeric_limits<std::int64_t>::max();
   double max_seconds = detail::infinity<double>;
+  /// If above zero, about how many significant digits of x are wanted. Fewer cost less.
+  double digits = 0;
   /// If above zero, it replaces the default test: the run converges once |g| is this small and the
   /// momentum is spent.
   double gradient_tolerance = 0;
@@ -36,6 +38,7 @@ class Referee {
     if (stop_.max_evaluations < 0) return "Stop::max_evaluations must not be negative.";
     if (stop_.max_steps < 0) return "Stop::max_steps must not be negative.";
     if (!(stop_.max_seconds >= 0)) return "Stop::max_seconds must not be negative or NaN.";
+    if (!is_non_negative(stop_.digits)) return "Stop::digits must be zero or positive, and finite.";
     if (!is_non_negative(stop_.gradient_tolerance)) {
       return "Stop::gradient_tolerance must be zero or positive, and finite.";
     }

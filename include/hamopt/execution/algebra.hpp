@@ -64,6 +64,16 @@ auto dot(const Execution& execution, const Vector& a, const Vector& b) {
   return sweep<1>(execution, kernel, a, b).sum[0];
 }
 
+/// The largest |a_i - b_i|.
+template <class Execution, class Vector>
+[[gnu::noinline]] auto distance_between(const Execution& execution, const Vector& a,
+                                        const Vector& b) {
+  const auto kernel = [](auto& tally, const auto& u, const auto& v) {
+    tally.peak[0] = simd::max(tally.peak[0], simd::abs(u - v));
+  };
+  return sweep<0, 1>(execution, kernel, a, b).peak[0];
+}
+
 /// out = s a + t b, where `out` may be `a` or `b`. Returns the sum of its squares.
 template <class Execution, class Vector, class T = typename Vector::Scalar>
 T combine(const Execution& execution, Vector& out, std::type_identity_t<T> s, const Vector& a,
@@ -78,7 +88,7 @@ T combine(const Execution& execution, Vector& out, std::type_identity_t<T> s, co
 template <class Execution, class Vector>
 void fill(const Execution& execution, Vector& out, typename Vector::Scalar value) {
   sweep(
-      execution, [=](auto& entry) { entry = value - std::remove_cvref_t<decltype(entry)>{}; }, out);
+      execution, [=](auto& entry) { entry = value - simd::zero_like(entry); }, out);
 }
 
 template <class Execution, class Vector>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstring>
@@ -62,6 +63,21 @@ HAMOPT_INLINE inline void store(T* to, const P& pack) {
   *reinterpret_cast<Unaligned*>(to) = pack;
 }
 
+/// The same numbers as another type.
+template <std::floating_point To, class P>
+auto convert(P a) {
+  if constexpr (std::floating_point<P>) {
+    return static_cast<To>(a);
+  } else {
+    return __builtin_convertvector(a, Pack<To, lanes_of<P>>);
+  }
+}
+
+template <class P>
+P zero_like(P /*model*/) {
+  return P{};
+}
+
 template <class P>
 P max(P a, P b) {
   return a > b ? a : b;
@@ -72,9 +88,12 @@ P min(P a, P b) {
   return a < b ? a : b;
 }
 
-template <class P>
+using std::abs;
+
+template <Packed P>
 P abs(P a) {
-  return max(a, -a);
+  using Bits = decltype(a < a);
+  return std::bit_cast<P>(std::bit_cast<Bits>(a) & ~std::bit_cast<Bits>(-P{}));
 }
 
 /// `size` with the sign of `model`, and zero where `model` is zero.

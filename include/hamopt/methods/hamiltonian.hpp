@@ -60,7 +60,7 @@ class HamiltonianScheme {
       case Integrator::second_explicit:
         // From rest this scheme would not move, and the tuner would learn nothing.
         if (pace.at_rest) return particle.advance(space, pace, T(0), pace.step);
-        return space.write_trial(!pace.tuned, [&](auto& next) {
+        return space.write_trial(particle.may_spend_gradient(pace), [&](auto& next) {
           return particle.drift(space, next, pace.step, particle.momentum);
         });
       case Integrator::implicit: return implicit_->propose(space, particle, pace);

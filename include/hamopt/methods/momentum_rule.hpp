@@ -12,8 +12,8 @@ namespace hamopt::detail {
 template <std::floating_point T>
 struct Pace {
   T step;
-  T keep;        ///< The share of the momentum that friction leaves.
-  bool tuned;    ///< The step may be taken back, so the gradient must be kept.
+  T keep;  ///< The share of the momentum that friction leaves.
+  bool tuned;
   bool at_rest;  ///< The tuner has just stopped the particle.
 };
 
@@ -25,9 +25,16 @@ struct Particle : Motion<Space, K> {
 
   using T = typename Space::Scalar;
 
+  static constexpr bool learns = requires(Adapted<K, typename Space::Vector> k, Space& space) {
+    k.observe(space);
+  };
+
+  /// A step that may be taken back, or learned from, needs the gradient before it.
+  static bool may_spend_gradient(const Pace<T>& pace) { return !pace.tuned && !learns; }
+
   /// p = keep p - push g; trial = x + step grad k(p).
   bool advance(Space& space, const Pace<T>& pace, T keep, T push) {
-    return space.write_trial(!pace.tuned, [&](auto& next) {
+    return space.write_trial(may_spend_gradient(pace), [&](auto& next) {
       return this->kick_and_drift(space, next, pace.step, momentum, keep, push,
                                   std::exchange(foreseen_squares, std::nullopt));
     });
@@ -116,6 +123,7 @@ class MomentumRule {
     if (tunes_itself()) return tune(space);
     if (!inspect(space)) return Verdict::diverged;
     finish(space);
+    learn(space, false);
     return Verdict::accepted;
   }
 
@@ -140,9 +148,20 @@ class MomentumRule {
     } else {
       fill(space.execution, particle_.momentum, 0);
     }
+    if (order != Order::go_back) learn(space, order == Order::stop);
     follow_tuner();
     if (order != Order::go_back) return Verdict::accepted;
     return pace_.step > 0 ? Verdict::retry : Verdict::stalled;
+  }
+
+  /// A learned mass changes only at rest, so that between restarts the energy law holds.
+  void learn(Space& space, bool stopped) {
+    if constexpr (Particle<Space, K>::learns) {
+      if (!particle_.kinetic().observe(space) && !stopped) return;
+      fill(space.execution, particle_.momentum, 0);
+      const T growth = particle_.kinetic().adopt(space.execution);
+      if (tunes_itself()) tuner_.rest(growth, space.trial_value);
+    }
   }
 
   void follow_tuner() {

@@ -26,7 +26,7 @@ struct Workspace {
 
   template <Dense Start>
   Workspace(const Start& start, Execution policy)
-      : execution(std::move(policy)), position(owned(start)) {}
+      : execution(std::move(policy)), position(detail::owned<Vector>(start)) {}
 
   [[nodiscard]] Vector new_vector() const { return detail::shaped_like(position); }
   [[nodiscard]] Vector new_zeros() const { return Vector::Zero(position.rows(), position.cols()); }
@@ -72,14 +72,6 @@ struct Workspace {
   Scalar trial_gradient_norm = value;
 
  private:
-  // Assigned, since Eigen's copy constructor draws a false -Wmaybe-uninitialized from g++ 12.
-  template <Dense Start>
-  static Vector owned(const Start& start) {
-    Vector copy;
-    copy = start;
-    return copy;
-  }
-
   bool inspect_trial_norm(Scalar norm) {
     trial_gradient_norm = norm;
     return std::isfinite(trial_value) && std::isfinite(norm);

@@ -29,11 +29,13 @@ class LineSearch {
   void begin(const Goal& goal) {
     *this = {};
     goal_ = goal;
-    low_ = {0, goal.value, goal.slope};
+    best_ = low_ = {0, goal.value, goal.slope};
     step_ = goal.first_step;
   }
 
   [[nodiscard]] T step() const { return step_; }
+  /// Whether the search is bounded by a point that is not finite.
+  [[nodiscard]] bool met_a_wall() const { return !is_finite(high_); }
 
   Outcome tell(T value, T slope) {
     const Sample now{step_, value, slope};
@@ -44,13 +46,15 @@ class LineSearch {
     const Sample before = low_;
     const T width_before = high_.step - low_.step;
     (low && slope < 0 ? low_ : high_) = now;
-    if (low && !is_origin(now) && (best_.step == 0 || value < best_.value || slope < 0))
-      best_ = now;
+    if (low && value < std::min(best_.value, goal_.value - goal_.noise)) best_ = now;
 
     const bool bracketed = high_.step < infinity<T>;
     const T width = high_.step - low_.step;
     step_ = bracketed ? between(width > width_before * T(0.6)) : beyond(before);
-    const bool exhausted = ++trials_ >= most_trials || !(step_ > low_.step && step_ < high_.step) ||
+    // Creeping up to the edge of the domain would only leave the next step no room.
+    const bool walled = met_a_wall() && best_.step > high_.step / 8;
+    const bool exhausted = walled || ++trials_ >= most_trials ||
+                           !(step_ > low_.step && step_ < high_.step) ||
                            (bracketed && width < narrowest * high_.step);
     if (!exhausted) return Outcome::retry;
     if (best_.step == 0) return Outcome::failed;
@@ -75,17 +79,12 @@ class LineSearch {
     return std::isfinite(s.value) && std::isfinite(s.slope);
   }
 
-  /// The step was too short to change x.
-  [[nodiscard]] bool is_origin(const Sample& s) const {
-    return s.value == goal_.value && s.slope == goal_.slope;
-  }
-
   /// Armijo's test, or its form for a parabola where the values cannot decide.
   [[nodiscard]] bool is_low(const Sample& s) const {
     if (!is_finite(s) || s.value > low_.value + goal_.noise) return false;
     const T wanted = sufficient * s.step * -goal_.slope;
     if (goal_.value - s.value > std::max(wanted, goal_.noise)) return true;
-    return wanted <= goal_.noise + smallest<T> && s.value <= goal_.value + goal_.noise &&
+    return std::abs(s.value - goal_.value) <= goal_.noise &&
            s.slope < (1 - 2 * sufficient) * -goal_.slope;
   }
 

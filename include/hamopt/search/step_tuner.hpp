@@ -99,6 +99,14 @@ class StepTuner {
     return Order::go_on;
   }
 
+  /// The particle has been stopped from outside, and its mass changed to suit a step `growth` times
+  /// as long.
+  void rest(T growth, T value) {
+    step_ = std::min(step_ * growth, largest<T>);
+    if (growth != 1) wait_ = patience_ = 0;
+    halt(value);
+  }
+
  private:
   /// A longer step may wake a stiff mode that had died down. So each cut that ends a series of
   /// lengthenings quadruples the wait for the next, and only a lasting gain shortens that wait.

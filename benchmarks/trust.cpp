@@ -1,0 +1,93 @@
+// How often each library is right, and how often it claims a success that is none.
+#include "nist/datasets.hpp"
+#include "support/ordeal.hpp"
+#include "support/solvers.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <cstdio>
+
+namespace {
+
+using namespace support;
+
+void print_scores(const char* title, const Puzzles& puzzles, bool peers_stop) {
+  std::printf("\n%s (%zu problems)\n\n| Library | Right | False successes |\n|---|---|---|\n",
+              title, puzzles.size());
+  for (const auto& solver : bench::solvers()) {
+    int right = 0;
+    int lies = 0;
+    for (const Puzzle& p : puzzles) {
+      const auto loss = [&, x = p.start, g = p.start](const double* at, double* gradient) mutable {
+        std::copy_n(at, x.size(), x.data());
+        std::copy_n(gradient, g.size(), g.data());
+        const double value = p.f(x, g);
+        std::copy_n(g.data(), g.size(), gradient);
+        return value;
+      };
+      const auto answer = solver.solve({p.start, loss, peers_stop || solver.name == "hamopt"});
+      const bool at_answer = p.is_right && p.is_right(answer.x);
+      // Where there is no answer, it is right to claim none.
+      right += at_answer || (!p.is_right && !answer.claims_success) ? 1 : 0;
+      lies += answer.claims_success && !at_answer ? 1 : 0;
+    }
+    std::printf("| %s | %d | %d |\n", solver.name.c_str(), right, lies);
+  }
+}
+
+Puzzles nist_puzzles(const std::string& folder) {
+  Puzzles all;
+  for (const auto& [name, model] : nist::models()) {
+    const nist::Dataset data(folder, name);
+    for (const Vector& start : data.starts) {
+      all.push_back({name, [data](const Vector& x, Vector& g) { return data(x.data(), g.data()); },
+                     start, [data](const Vector& x) { return data.is_right(x); }});
+    }
+  }
+  return all;
+}
+
+/// Returns how many promises were broken.
+int run_ordeals(unsigned count) {
+  int solvable = 0;
+  int solved = 0;
+  int broken = 0;
+  for (unsigned seed = 0; seed < count; ++seed) {
+    const Ordeal ordeal = make_ordeal(seed);
+    const Outcome outcome = undergo(ordeal);
+    solvable += ordeal.solvable ? 1 : 0;
+    solved += ordeal.solvable && outcome.solved ? 1 : 0;
+    if (outcome.broken_promise.empty()) continue;
+    ++broken;
+    std::printf("Seed %u: %s\n%s\n", seed, outcome.broken_promise.c_str(), outcome.account.c_str());
+  }
+  std::printf("\nOf %u seeded cases, %d broke a promise; %d of %d solvable ones were solved.\n",
+              count, broken, solved, solvable);
+  return broken;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app("Counts right answers and false successes.");
+  std::string folder;
+  unsigned cases = 10'000;
+  bool alone = false;
+  app.add_option("--nist", folder, "A folder with NIST's 27 nonlinear regression files")
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--cases", cases, "How many seeded cases of the property test to run");
+  app.add_flag("--alone", alone, "Run only the property test");
+  CLI11_PARSE(app, argc, argv);
+
+  if (!alone) {
+    Puzzles hard = solvable_puzzles();
+    for (const Puzzle& p : kinked_puzzles()) hard.push_back(p);
+    for (const auto& [p, status] : hopeless_puzzles()) hard.push_back(p);
+    print_scores("Hard problems, default options", hard, true);
+  }
+  if (!folder.empty()) {
+    print_scores("NIST, default options", nist_puzzles(folder), true);
+    print_scores("NIST, the peers' stopping tests off", nist_puzzles(folder), false);
+  }
+  return run_ordeals(cases) == 0 ? 0 : 1;
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "descent_search.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace hamopt::detail {
+
+/// Whether the values contradict the gradient along the scratch vector. A wrong gradient shows as
+/// a mismatch in proportion to the distance, on both sides; noise, a kink and curvature do not.
+template <class Space>
+class Audit {
+  using T = typename Space::Scalar;
+
+ public:
+  void begin() { round_ = 0; }
+  void propose(Space& space) const { probe_along(space, lengths[round_]); }
+
+  Search judge(const Space& space, const Reading<T>& reading) {
+    const T error = reading.mismatch() / lengths[round_];
+    if (round_ == 0) error_ = error;
+    const T floor =
+        std::max(4 * rounding_of(space.value), std::abs(reading.slope0 / lengths[round_]) / 100);
+    if (!reading.finite ||
+        !(std::abs(error) > floor && std::abs(error - error_) < std::abs(error_) / 4)) {
+      return Search::nothing;
+    }
+    return ++round_ < lengths.size() ? Search::pending : Search::found;
+  }
+
+ private:
+  static constexpr std::array<T, 4> lengths = {1, -1, T(0.3), T(-0.2)};
+  std::size_t round_ = 0;
+  T error_ = 0;
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,173 @@
+#pragma once
+
+#include "../core/status.hpp"
+#include "examination.hpp"
+#include "monitor.hpp"
+#include "record.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+namespace hamopt::detail {
+
+/// Decides, for every rule, when to probe and what follows from the probes. Its calls return how
+/// the step ends, or nothing while probes are wanted.
+template <class Space>
+class ConvergenceTest {
+  using T = typename Space::Scalar;
+  using Ending = std::optional<Diagnosis>;
+
+ public:
+  /// Only a rule that `learns_curvature` finds soft valleys early enough to be let off before
+  /// rounding.
+  ConvergenceTest(const Space& space, bool learns_curvature) : record_(space) {
+    record_.may_relax = learns_curvature;
+  }
+
+  void begin(const Space& space) { record_.begin(space); }
+
+  void set_digits(double digits) {
+    record_.tolerance = std::max(T(std::pow(10.0, -digits - 1)), 4 * epsilon<T>);
+    record_.may_relax = false;
+    forget_minimum();
+  }
+
+  void forget_minimum() { resolved_norm_ = -1; }
+
+  /// After an accepted step or, if `stalled`, after the rule has found none.
+  Ending after_step(const Space& space, const auto& rule, bool stalled, std::int64_t evaluations) {
+    const Sign sign = stalled ? Sign::stuck : monitor_.watch(space, record_, rule.tunes_itself());
+    // A minimum once found needs no new probes while the gradient stays as small.
+    if (space.gradient_norm <= resolved_norm_) return Diagnosis{Status::converged};
+    forget_minimum();
+    if (rule.tunes_itself() && is_at_the_edge(space, stalled)) return Diagnosis{Status::unbounded};
+    if (sign == Sign::none) [[likely]] {
+      return Diagnosis{};
+    }
+
+    examine(space, sign, rule.tunes_itself(), evaluations);
+    return {};
+  }
+
+  void propose(Space& space) const { examination_.propose(space, record_); }
+
+  template <class Rule>
+  [[gnu::noinline]] Ending after_probe(Space& space, Rule& rule) {
+    const Finding finding = examination_.judge(space, record_);
+    if (finding == Finding::pending) return {};
+    const Diagnosis diagnosis = conclude(finding, space, rule);
+    monitor_.drop_anchor(space, record_);
+    return diagnosis;
+  }
+
+  /// Why a step has overflowed.
+  [[nodiscard]] Status explain_overflow(const Space& space) const {
+    return -space.value > std::sqrt(largest<T>) && record_.has_fled(space) ? Status::unbounded
+                                                                           : Status::diverged;
+  }
+
+ private:
+  [[gnu::noinline]] void examine(const Space& space, Sign sign, bool tunes_itself,
+                                 std::int64_t evaluations) {
+    const bool stuck = sign == Sign::stuck;
+    if (stuck) count_setback(space);
+    // A method that tunes itself gets some fresh starts before noise is blamed.
+    examination_.begin(space, record_,
+                       {.sign = sign,
+                        .lenient = stuck && (!tunes_itself || setbacks_ >= 2),
+                        .final = stuck && (!tunes_itself || setbacks_ >= most_setbacks),
+                        .may_move = tunes_itself,
+                        .evaluations = evaluations});
+  }
+
+  /// Whether x or -f has grown until it is about to overflow.
+  [[nodiscard]] bool is_at_the_edge(const Space& space, bool stalled) const {
+    const T size = stalled ? peak_of(space.execution, space.position) : record_.largest_size;
+    return std::max(-space.value, size) > largest<T> / 1024 && record_.has_fled(space);
+  }
+
+  /// Counts stalls and escapes since f last fell by a good part of its whole drop.
+  void count_setback(const Space& space) {
+    if (setback_value_ - space.value > T(1e-6) * record_.drop(space) + rounding_of(space.value))
+      setbacks_ = 0;
+    setback_value_ = std::min(setback_value_, space.value);
+    ++setbacks_;
+  }
+
+  template <class Rule>
+  Diagnosis conclude(Finding finding, Space& space, Rule& rule) {
+    const auto& brief = examination_.brief();
+    const auto& test = examination_.gradient_test();
+    // Far enough down an endless valley, rounding x changes f more than the slope does.
+    const T drop = record_.drop(space);
+    if (test.resolution().radius <= 4 * epsilon<T> && drop > record_.first_work &&
+        space.value < 0 && test.resolution().energy > std::min(500 * epsilon<T>, T(1e-6)) * drop &&
+        finding == Finding::minimum) {
+      return {Status::unbounded};
+    }
+    if (finding == Finding::minimum) {
+      resolved_norm_ = 16 * std::max(space.gradient_norm, test.resolved_norm());
+      return {Status::converged};
+    }
+    const bool lower = finding == Finding::lower_point || finding == Finding::way_out;
+    if (lower && brief.may_move && ++escapes_ <= most_escapes) {
+      space.accept_trial();
+      start_afresh(space, rule, finding == Finding::way_out ? std::optional<T>(0) : std::nullopt);
+      return {};
+    }
+    monitor_.postpone(space.gradient_norm, test.shortfall());
+    switch (finding) {
+      case Finding::way_out: return {Status::not_a_minimum};
+      case Finding::plateau: return {Status::plateau};
+      case Finding::inconsistent: return {Status::gradient_inconsistent};
+      default: break;
+    }
+    // A gradient far from zero where the steps are negligible means that the units mislead the
+    // rule.
+    const bool misled =
+        brief.sign == Sign::settled && !lower && test.shortfall() > test.gross_shortfall;
+    if (brief.sign == Sign::stuck || (misled && rescales<Rule>))
+      start_afresh(space, rule,
+                   lower ? std::nullopt : std::optional(record_.plausible_fall(space)));
+    if (misled) monitor_.postpone(space.gradient_norm, test.shortfall());
+    if (!brief.final && !(brief.sign == Sign::sluggish && finding == Finding::jump && ++kinks_ > 2))
+      return {};
+    constexpr std::string_view kink =
+        "The gradient jumps here, so no minimum can be certified: smooth the loss's kink, or give "
+        "it as a constraint.";
+    if (record_.has_fled(space)) return {Status::unbounded};
+    return {Status::stalled, finding == Finding::jump ? kink : ""};
+  }
+
+  template <class Rule>
+  static constexpr bool rescales = requires(Rule& rule, Space& space) {
+    rule.rescale(space, space.position, T());
+  };
+
+  /// Given the `fall` in f to be hoped for, the rule may take new units from the probes.
+  template <class Rule>
+  void start_afresh(Space& space, Rule& rule, std::optional<T> fall) {
+    monitor_.renew();
+    if (!rule.tunes_itself()) return;
+    rule.begin(space);
+    if constexpr (rescales<Rule>) {
+      if (fall) rule.rescale(space, record_.scale, *fall);
+    }
+  }
+
+  static constexpr int most_setbacks = 5;
+  static constexpr int most_escapes = 100;
+
+  Record<Space> record_;
+  Monitor<Space> monitor_;
+  Examination<Space> examination_;
+  T resolved_norm_ = -1;
+  T setback_value_ = infinity<T>;
+  int setbacks_ = 0;
+  int escapes_ = 0;
+  int kinks_ = 0;
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "descent_search.hpp"
+#include "record.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hamopt::detail {
+
+/// Walks a few conjugate directions from a scattered one, with differences of the gradient for
+/// products with the Hessian. They soon meet negative curvature, or a soft valley, if there is much
+/// of either. The direction is in the scratch vector, and the residual in `record.anchor`.
+template <class Space>
+class CurvatureSearch {
+  using T = typename Space::Scalar;
+
+ public:
+  /// Returns whether there is a direction to probe.
+  bool begin(Space& space, Record<Space>& record, const Resolution<T>& resolution, int directions) {
+    resolution_ = resolution;
+    left_ = directions;
+    // Directions give each variable the same energy, unless that would leave the stiff ones
+    // unmoved.
+    const T spread = std::pow(epsilon<T>, T(-0.25)) * resolution.radius *
+                     std::sqrt(T(space.position.size())) / std::sqrt(resolution.energy);
+    const T emphasis = 8 * std::sqrt(T(space.position.size()));
+    const auto start = [&](auto& tally, Index i) {
+      T& scale = record.scale.data()[i];
+      const T x = space.position.data()[i];
+      // A saddle is most likely in a variable that has hardly moved.
+      const T moved = std::abs(record.anchor.data()[i] - x);
+      const T weight =
+          moved == 0 ? emphasis
+                     : std::clamp(resolution.radius * std::abs(x) / moved / 100, T(1), emphasis);
+      if (x != 0) scale = std::min(scale, spread * std::abs(x));
+      const T residual = record.anchor.data()[i] = scale > 0 ? weight * scatter<T>(i, 3) : 0;
+      space.scratch.data()[i] = scale * residual;
+      tally.sum[0] += residual * residual;
+    };
+    first_squares_ = squares_ =
+        visit_each<T, 1>(space.execution, space.position.size(), start).sum[0];
+    return measure(space);
+  }
+
+  void propose(Space& space) const { probe_along(space, length_); }
+  [[nodiscard]] T length() const { return length_; }
+
+  /// Whether f curves far less along the direction than along each variable alone.
+  [[nodiscard]] bool is_soft(const Reading<T>& reading) const {
+    return reading.finite &&
+           reading.curvature() / length_ < std::pow(epsilon<T>, T(0.25)) * length_ * squares_;
+  }
+
+  /// Takes the product from the probe just made, before anything else overwrites it.
+  void absorb(const Space& space, Record<Space>& record, const Reading<T>& reading) {
+    const T step = squares_ / reading.curvature() * length_;
+    const auto kernel = [=](auto& tally, auto& residual, const auto& scale, const auto& g,
+                            const auto& probed) {
+      residual -= step * scale * (probed - g);
+      tally.sum[0] += residual * residual;
+    };
+    const T squares = sweep<1>(space.execution, kernel, record.anchor, std::as_const(record.scale),
+                               space.gradient, space.trial_gradient)
+                          .sum[0];
+    turn_ = squares / std::exchange(squares_, squares);
+    if (!reading.finite || !(reading.curvature() > 0 && squares > T(1e-8) * first_squares_))
+      left_ = 0;
+  }
+
+  /// Returns whether there is another direction to probe.
+  bool turn(Space& space, const Record<Space>& record) {
+    if (--left_ <= 0) return false;
+    const auto kernel = [turn = turn_](auto& direction, const auto& scale, const auto& residual) {
+      direction = scale * residual + turn * direction;
+    };
+    sweep(space.execution, kernel, space.scratch, record.scale, record.anchor);
+    return measure(space);
+  }
+
+ private:
+  bool measure(const Space& space) {
+    length_ = resolution_.radius * resolution_.widening() /
+              DescentSearch<Space>::relative_length(space, resolution_.size);
+    return std::isnormal(length_);
+  }
+
+  Resolution<T> resolution_;
+  T length_ = 0;
+  T squares_ = 0;
+  T first_squares_ = 0;
+  T turn_ = 0;
+  int left_ = 0;
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+#include "descent_search.hpp"
+#include "record.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace hamopt::detail {
+
+/// Explores the variables of which the fine probes saw nothing: those at zero, and those on which f
+/// does not seem to depend. It moves them ever further, towards zero and then away, until f
+/// changes.
+template <class Space>
+class FlatSearch {
+  using T = typename Space::Scalar;
+
+ public:
+  /// Returns whether there is anything to explore.
+  bool begin(Space& space, const Record<Space>& record, const Resolution<T>& resolution) {
+    *this = {};
+    resolution_ = resolution;
+    const auto tally = aim(space, record);
+    const auto [unseen, zeros, seen] = tally.sum;
+    featureless_ = seen == 0 && record.drop(space) == 0;
+    fades_ = tally.peak[0] * epsilon<T> > size_of(record.first_size, T(0));
+    shrinks_left_ = zeros > 0 ? 8 : 0;
+    return unseen > 0;
+  }
+
+  void propose(Space& space) const {
+    probe_along(space, halvings_left_ > 0 ? (flat_ + sloped_) / 2 : side_ * distances[rung_]);
+  }
+
+  /// With `size` as fitted to the variables at zero.
+  [[nodiscard]] const Resolution<T>& resolution() const { return resolution_; }
+  /// Whether f was the same at every probe, or is flat only because its slope has underflowed.
+  [[nodiscard]] bool is_plateau() const { return featureless_ || fades_; }
+
+  Search judge(Space& space, Record<Space>& record, const Reading<T>& reading) {
+    if (overshoots(space, record, reading)) return Search::pending;
+    const bool sloped = !reading.finite || reading.slope1 != 0;
+    if (reading.finite) {
+      const bool falls = reading.slope1 < 0 && reading.rise <= rounding_of(space.value) &&
+                         reading.gain() > 4 * resolution_.energy;
+      if (falls ||
+          reading.rise < -std::max(64 * rounding_of(space.value), T(1e-6) * record.drop(space)))
+        return Search::found;
+      note_scales(space, record);
+      fades_ =
+          fades_ || (sloped && flat_ > 0 &&
+                     std::abs(reading.slope1) < std::pow(epsilon<T>, T(4)) * record.drop(space));
+    }
+    if (halvings_left_ > 0) {
+      (sloped ? sloped_ : flat_) = (flat_ + sloped_) / 2;
+      return --halvings_left_ > 0 && !fades_ ? Search::pending : Search::nothing;
+    }
+    if (side_ > 0 && sloped_ == 0) (sloped ? sloped_ : flat_) = distances[rung_];
+
+    const bool rises = !reading.finite || reading.slope1 > 4 * resolution_.energy;
+    featureless_ = featureless_ && !(reading.finite && (rises || reading.rise > 0));
+    if (!rises && ++rung_ < distances.size()) return Search::pending;
+    rung_ = 0;
+    side_ = -side_;
+    if (side_ < 0) return Search::pending;
+    // At the rim of a true flat minimum the slope sets in abruptly; on a plateau it fades in.
+    if (flat_ > 0 && sloped_ > 0) halvings_left_ = 6;
+    return halvings_left_ > 0 ? Search::pending : Search::nothing;
+  }
+
+ private:
+  static constexpr std::array<T, 9> distances = {T(1e-7), T(1e-3), T(0.1), T(0.5), T(0.9),
+                                                 T(0.99), 1,       8,      1000};
+
+  /// Puts the direction in the scratch vector.
+  auto aim(Space& space, const Record<Space>& record) const {
+    return visit_each<T, 3, 1>(space.execution, space.position.size(), [&](auto& tally, Index i) {
+      const T x = space.position.data()[i];
+      const bool unseen = record.scale.data()[i] == 0;
+      space.scratch.data()[i] =
+          !unseen ? 0 : (x != 0 ? -x : size_of(x, resolution_.size) * scatter<T>(i, 2));
+      tally.sum[unseen ? 0 : 2] += 1;
+      tally.sum[1] += x == 0 ? 1 : 0;
+      if (unseen) tally.peak[0] = std::max(tally.peak[0], std::abs(x));
+    });
+  }
+
+  /// A variable at zero has no size of its own, so the first probe shrinks until it barely changes
+  /// f.
+  bool overshoots(Space& space, const Record<Space>& record, const Reading<T>& reading) {
+    const T small = 1000 * epsilon<T> * std::max(std::abs(space.value), record.drop(space));
+    const T change = std::max(std::abs(reading.slope1), std::abs(reading.rise));
+    if (shrinks_left_ == 0 || (reading.finite && (small == 0 || change <= small))) {
+      shrinks_left_ = 0;
+      return false;
+    }
+    --shrinks_left_;
+    const T factor = reading.finite ? std::cbrt(small / change) / 10 : 0;
+    resolution_.size = size_of(T(0), resolution_.size) * std::max(factor, epsilon<T>);
+    aim(space, record);
+    return true;
+  }
+
+  static void note_scales(const Space& space, Record<Space>& record) {
+    visit_each<T>(space.execution, space.position.size(), [&](auto& /*tally*/, Index i) {
+      const T change = std::abs(space.trial_gradient.data()[i] - space.gradient.data()[i]);
+      const T move = std::abs(space.trial.data()[i] - space.position.data()[i]);
+      if (record.scale.data()[i] == 0 && change > 0)
+        record.scale.data()[i] = std::sqrt(move) / std::sqrt(change);
+    });
+  }
+
+  Resolution<T> resolution_;
+  std::size_t rung_ = 0;
+  T side_ = 1;
+  T flat_ = 0;    // Towards zero: the furthest distance at which f is flat,
+  T sloped_ = 0;  // and the nearest at which it is not.
+  int shrinks_left_ = 0;
+  int halvings_left_ = 0;
+  bool featureless_ = false;
+  bool fades_ = false;
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,247 @@
+#pragma once
+
+#include "monitor.hpp"
+#include "probe.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hamopt::detail {
+
+/// Whether the gradient can be told from zero. Entry i is resolved if some probe within a relative
+/// radius changes g_i by at least |g_i|. No scale, offset or unit enters that. A wider probe must
+/// then change the gradient more, or the change was a jump: a kink, or noise.
+template <class Space>
+class GradientTest {
+  using T = typename Space::Scalar;
+
+ public:
+  enum class Outcome {
+    pending,
+    passed,
+    failed,
+    zero_is_better,  ///< The trial point, with the unresolved entries at zero, resolves them.
+  };
+
+  /// A gradient this many times too large will not be mended by a few more steps.
+  static constexpr T gross_shortfall = 10000;
+
+  /// A `lenient` test widens its radius as far as the noise in the gradient demands.
+  void begin(const Space& space, const Record<Space>& record, Sign sign, bool lenient,
+             bool may_move) {
+    *this = {};
+    const bool steady = sign == Sign::steady;
+    seeks_kink_ = sign == Sign::sluggish;
+    hasty_ = sign == Sign::vanishing;
+    found_.size = peak_of(space.execution, space.position);
+    found_.radius =
+        std::max(record.tolerance, steady || seeks_kink_ ? std::cbrt(epsilon<T>) / 6 : 0);
+    if (found_.size > 0 && !seeks_kink_) {
+      const T travel =
+          std::max(record.travel, distance_between(space.execution, space.position, record.anchor));
+      const T share = steady ? T(1e-5) : std::sqrt(record.tolerance) / 10;
+      found_.radius = std::clamp(share * (travel / found_.size), 4 * epsilon<T>, found_.radius);
+    }
+    // Far from the origin, a relative radius can span more of f than the tolerance allows.
+    most_energy_ = record.drop(space) * (steady ? T(1e-8) : record.tolerance / 1000);
+    most_bend_ = sign == Sign::stuck ? infinity<T>
+                                     : std::sqrt(record.tolerance) + (steady ? T(0.02) : T(0.002));
+    lenient_ = lenient;
+    may_move_ = may_move;
+    may_narrow_ = !seeks_kink_;
+  }
+
+  [[nodiscard]] const Resolution<T>& resolution() const { return found_; }
+  /// How many times too large the gradient was.
+  [[nodiscard]] T shortfall() const { return shortfall_; }
+  /// Gradients of this norm cannot be told from zero.
+  [[nodiscard]] T resolved_norm() const { return resolved_norm_; }
+  [[nodiscard]] bool met_a_jump() const { return jumped_; }
+  /// Whether the last probe was the wide one.
+  [[nodiscard]] bool is_wide() const { return round_ == wide; }
+
+  /// `record.scale` holds the largest change in each g_i so far.
+  void propose(Space& space, const Record<Space>& record) const {
+    const T* x = space.position.data();
+    const T* g = space.gradient.data();
+    const T* response = record.scale.data();
+    T* probe = space.trial.data();
+    const T radius = found_.radius * (round_ == wide ? found_.widening() : 1);
+    const T count = T(space.position.size());
+    const T negligible = std::min(found_.energy, radius * radius * record.drop(space)) / count;
+    visit_each<T>(space.execution, space.position.size(), [&](auto& /*tally*/, Index i) {
+      const T own = radius * std::abs(x[i]);
+      T move = round_ == zero || round_ == last ? 0 : own * scatter<T>(i, round_ == second ? 1 : 0);
+      if (round_ != first && round_ != wide && std::abs(g[i]) > response[i]) {
+        // An entry that is tiny beside the others may move as far as makes no difference to f.
+        const T room = std::max(own, std::min(radius * found_.size, negligible / std::abs(g[i])));
+        move = round_ == zero ? -x[i] : -std::copysign(room, g[i]);
+      }
+      probe[i] = x[i] + move;
+    });
+  }
+
+  Outcome judge(Space& space, Record<Space>& record, const Reading<T>& reading) {
+    if (round_ == wide) return judge_growth(space, record, reading);
+    if (!reading.finite) {
+      if (round_ != first) return fall_short();
+      fill(space.execution, record.scale, 0);
+      // The edge of the domain may be closer than the radius.
+      return narrow(found_.radius / 256) ? Outcome::pending : Outcome::failed;
+    }
+    const Count count = tally(space, record);
+    if (round_ == zero) {
+      if (count.shortfall > 0 || reading.slope0 > 0 || reading.rise > rounding_of(space.value))
+        return fall_short();
+      if (may_move_) return Outcome::zero_is_better;
+    } else if (round_ == first) {
+      found_.energy = count.energy;
+      curvature_ = reading.curvature();
+      if (count.energy > most_energy_ &&
+          narrow(found_.radius * std::sqrt(most_energy_ / count.energy) / 2)) {
+        return Outcome::pending;
+      }
+      resolved_norm_ = norm(space.execution, record.scale);
+    }
+    shortfall_ = count.shortfall;
+    if (shortfall_ == 0 || seeks_kink_) return next(wide);
+
+    // Further probes cannot help a gradient that is too large as a whole.
+    const bool hopeless = !lenient_ && (hasty_ || shortfall_ < gross_shortfall) &&
+                          count.unresolved_work * found_.radius > 2 * found_.energy;
+    // Entries can hide each other's response, so the last round repeats while it thins them out.
+    const bool thinning = count.unresolved < std::exchange(unresolved_, count.unresolved) / 2;
+    if (!hopeless && (round_ != last || thinning)) return next(round_ == first ? second : last);
+    // No relative test can pass an entry on its way to zero, so zero itself is tried.
+    const T allowance = may_move_ ? T(1) : record.tolerance;
+    const bool shrunk = count.unresolved_size <=
+                        record.largest_size * (may_move_ ? T(0.125) : std::cbrt(record.tolerance));
+    if (shrunk && count.unresolved_size > 0 &&
+        count.unresolved_work <= allowance * record.tolerance * record.drop(space)) {
+      return next(zero);
+    }
+    return fall_short();
+  }
+
+ private:
+  enum Round { first, second, last, zero, wide };
+
+  struct Count {
+    T energy;
+    T unresolved_work;  ///< The sum of |g_i x_i| over the unresolved entries.
+    T shortfall;
+    T unresolved_size;
+    T unresolved;
+  };
+
+  Count tally(const Space& space, Record<Space>& record) const {
+    const auto kernel = [reach = 4 * found_.radius, fresh = round_ == first,
+                         at_zero = round_ == zero](auto& tally, auto& response, const auto& x,
+                                                   const auto& g, const auto& probe,
+                                                   const auto& probed) {
+      const auto nothing = simd::zero_like(x);
+      // A move beyond an entry's own radius counts only if it turns the gradient back.
+      const auto counts =
+          simd::abs(probe - x) <= reach * simd::abs(x) || (probed > g) == (probe > x);
+      const auto change = counts ? simd::abs(probed - g) : nothing;
+      if (!at_zero) response = fresh ? change : simd::max(response, change);
+      const auto slope = simd::abs(at_zero ? probed : g);
+      const auto size = slope > response ? simd::abs(x) : nothing;
+      tally.sum[0] += change * simd::abs(probe - x);
+      tally.sum[1] += slope * size;
+      tally.sum[2] += slope > response ? nothing + 1 : nothing;
+      tally.peak[0] = simd::max(tally.peak[0], slope > response ? slope / response : nothing);
+      tally.peak[1] = simd::max(tally.peak[1], size);
+    };
+    const auto t = sweep<3, 2>(space.execution, kernel, record.scale, space.position,
+                               space.gradient, space.trial, space.trial_gradient);
+    return {t.sum[0], t.sum[1], t.peak[0], t.peak[1], t.sum[2]};
+  }
+
+  /// How many times more the wide probe changed the gradient than all the fine ones did.
+  static T growth_of_response(const Space& space, const Record<Space>& record) {
+    const auto kernel = [](auto& tally, const auto& x, const auto& g, const auto& probed,
+                           const auto& response) {
+      tally.sum[0] += simd::abs(x * (probed - g));
+      tally.sum[1] += simd::abs(x * response);
+    };
+    const auto sum = sweep<2>(space.execution, kernel, space.position, space.gradient,
+                              space.trial_gradient, record.scale)
+                         .sum;
+    return sum[0] / sum[1];
+  }
+
+  Outcome next(Round round) {
+    round_ = round;
+    return Outcome::pending;
+  }
+
+  bool narrow(T radius) {
+    if (!may_narrow_ || found_.radius <= 4 * epsilon<T>) return false;
+    found_.radius = std::max(radius, 4 * epsilon<T>);
+    return true;
+  }
+
+  /// A lenient test asks the wide probe whether noise is to blame.
+  Outcome fall_short() { return lenient_ ? next(wide) : Outcome::failed; }
+
+  Outcome judge_growth(const Space& space, const Record<Space>& record, const Reading<T>& reading) {
+    const T factor = found_.widening();
+    // The gradient's change grows with this power of the radius: 1 if f is smooth, 0 across a jump.
+    const T power =
+        std::log(std::abs(reading.curvature()) / factor / std::abs(curvature_)) / std::log(factor);
+    const bool flat = found_.energy == 0 && shortfall_ == 0;
+    const T growth = std::log(growth_of_response(space, record)) / std::log(factor);
+    const bool grows = growth > T(0.06);
+    if (seeks_kink_) {
+      jumped_ = reading.finite && growth < T(0.4);
+      return Outcome::failed;
+    }
+    // If f is far from quadratic even this close, its features are finer than the size of x
+    // suggests.
+    const bool bent =
+        !reading.finite || (grows && std::abs(power - 1) > most_bend_ + epsilon<T> / found_.radius);
+    if (shortfall_ == 0 && !flat && bent && narrow(found_.radius / 256)) return next(first);
+    if (!reading.finite) return shortfall_ == 0 ? Outcome::passed : Outcome::failed;
+    const bool cusp = grows && (may_narrow_ || std::abs(growth - growth_before_) < growth / 4);
+    const bool smooth = growth > T(0.55) && found_.energy > 0;
+    if (shortfall_ == 0 && (flat || smooth || cusp)) return Outcome::passed;
+    jumped_ = shortfall_ == 0;
+    growth_before_ = growth;
+
+    // Rounding alone can stop a method some way short; more than that needs noise to be seen.
+    credit_ = smooth ? credit_ - 1 : 4;
+    // An entry that does not respond at all may be computed in float.
+    const bool coarse = shortfall_ == infinity<T> && found_.radius < epsilon<float>;
+    const bool harmless = most_energy_ == 0 || found_.energy < most_energy_;
+    const bool at_rounding = may_move_ && found_.radius < 8 * epsilon<T>;
+    const bool justified =
+        credit_ > 0 || coarse || at_rounding || (harmless && found_.radius < 64 * record.tolerance);
+    const bool affordable = found_.energy <= std::sqrt(epsilon<T>) * record.drop(space) ||
+                            found_.radius < record.tolerance || record.drop(space) == 0;
+    if (!lenient_ || !justified || !affordable || found_.radius * 16 > 2 * std::cbrt(epsilon<T>))
+      return Outcome::failed;
+    found_.radius *= at_rounding ? 4 : 16;
+    may_narrow_ = false;
+    return next(first);
+  }
+
+  Resolution<T> found_;
+  T most_energy_ = 0;
+  T unresolved_ = 0;
+  T most_bend_ = 0;
+  T curvature_ = 0;  // That of the first probe.
+  T growth_before_ = 0;
+  T shortfall_ = infinity<T>;
+  T resolved_norm_ = 0;
+  Round round_ = first;
+  int credit_ = 0;  // How many more widenings the noise seen so far justifies.
+  bool lenient_ = false;
+  bool may_move_ = false;
+  bool may_narrow_ = false;
+  bool jumped_ = false;
+  bool seeks_kink_ = false;
+  bool hasty_ = false;
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,154 @@
+#pragma once
+
+#include "record.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+namespace hamopt::detail {
+
+/// Why a position is worth probing.
+enum class Sign {
+  none,
+  steady,     ///< The gradient keeps falling, and x and f no longer change much.
+  settled,    ///< The last step was negligible beside x.
+  vanishing,  ///< It was negligible beside the earlier ones, so x may be heading for zero.
+  sluggish,   ///< f still falls, but the steps are short and the gradient stays large.
+  stuck,      ///< Nothing improves any more.
+};
+
+/// Watches the steps, at almost no cost, for the moment when probes are worth their evaluations.
+template <class Space>
+class Monitor {
+  using T = typename Space::Scalar;
+
+ public:
+  /// To be called on each accepted step, while `space.trial` is the position before it.
+  Sign watch(const Space& space, Record<Space>& record, bool tunes_itself) {
+    const T change = std::abs(last_value_ - space.value);
+    last_value_ = space.value;
+    ++steps_;
+    if (space.gradient_norm < T(0.999) * best_norm_ || space.value < value_to_beat_) {
+      best_norm_ = std::min(best_norm_, space.gradient_norm);
+      value_to_beat_ = std::min(value_to_beat_, space.value - rounding_of(space.value));
+      last_progress_ = steps_;
+    }
+    const bool quiet = change <= record.tolerance * record.drop(space) + rounding_of(space.value);
+    const bool due = steps_ >= next_survey_ || (quiet && space.gradient_norm <= surveyed_norm_ / 2);
+    if (!due && !(space.gradient_norm < anchor_norm_ / 10)) [[likely]] {
+      return Sign::none;
+    }
+    return look_closer(space, record, due, tunes_itself);
+  }
+
+  void drop_anchor(const Space& space, Record<Space>& record) {
+    copy(space.execution, record.anchor, space.position);
+    anchor_norm_ = space.gradient_norm;
+    anchor_value_ = space.value;
+    anchor_step_ = steps_;
+  }
+
+  /// After probes that found the gradient `shortfall` times too large, wait until it has fallen.
+  void postpone(T gradient_norm, T shortfall) {
+    awaited_norm_ = gradient_norm / (shortfall < 100 ? std::max(shortfall, T(2)) : T(100));
+    awaited_step_ = steps_ + steps_ / 2 + 32;
+  }
+
+  /// The run has been given a fresh start.
+  void renew() {
+    last_progress_ = next_survey_ = steps_;
+    awaited_norm_ = surveyed_norm_ = infinity<T>;
+  }
+
+ private:
+  struct Move {
+    T work;    ///< The sum of |g_i| |x_i - from_i|.
+    T length;  ///< The largest |x_i - from_i|.
+    T size;    ///< The largest |x_i|.
+  };
+
+  [[gnu::noinline]] static Move measure(const Space& space, const typename Space::Vector& from) {
+    const auto kernel = [](auto& tally, const auto& x, const auto& before, const auto& g) {
+      const auto move = simd::abs(x - before);
+      tally.sum[0] += move * simd::abs(g);
+      tally.peak[0] = simd::max(tally.peak[0], move);
+      tally.peak[1] = simd::max(tally.peak[1], simd::abs(x));
+    };
+    const auto tally = sweep<1, 2>(space.execution, kernel, space.position, from, space.gradient);
+    return {tally.sum[0], tally.peak[0], tally.peak[1]};
+  }
+
+  [[gnu::noinline]] Sign look_closer(const Space& space, Record<Space>& record, bool due,
+                                     bool tunes_itself) {
+    const Sign sign = due ? survey(space, record, tunes_itself) : Sign::none;
+    if (sign != Sign::none || !(space.gradient_norm < anchor_norm_ / 10)) return sign;
+    const Move move = measure(space, record.anchor);
+    record.travel = std::max(record.travel, move.length);
+    if (is_steady(space, record, move)) return Sign::steady;
+    drop_anchor(space, record);
+    return Sign::none;
+  }
+
+  Sign survey(const Space& space, Record<Space>& record, bool tunes_itself) {
+    const auto [work, move, size] = measure(space, space.trial);
+    largest_move_ = std::max(largest_move_, move);
+    record.largest_size = std::max(record.largest_size, size);
+    surveyed_norm_ = space.gradient_norm;
+    next_survey_ = steps_ + std::min<std::int64_t>(4 * steps_, 128);
+
+    const bool idle = steps_ - last_progress_ > std::max<std::int64_t>(100, steps_ / 4);
+    if (idle && (tunes_itself || move <= std::sqrt(epsilon<T>) * size)) return Sign::stuck;
+    if (tunes_itself && steps_ - anchor_step_ > 512 && move <= std::cbrt(epsilon<T>) * size)
+      return Sign::sluggish;
+    // The second explicit scheme does not move in its first step.
+    if (steps_ == 1 && space.gradient_norm > 0) return Sign::none;
+    if (!(space.gradient_norm < awaited_norm_ || steps_ >= awaited_step_)) return Sign::none;
+
+    const T tolerance = record.tolerance;
+    const T negligible = tolerance * record.drop(space);
+    const bool small =
+        move <= 4 * epsilon<T> * size || (move <= tolerance * size && work <= negligible);
+    // Entries on their way to zero never make a small relative move. A method that may be moved
+    // there can try zero sooner.
+    const bool vanishing =
+        (move <= std::sqrt(tolerance) * largest_move_ && work <= tolerance * negligible) ||
+        (tunes_itself && size < record.largest_size / 8 && move > size / 1000 &&
+         work <= negligible / 100);
+    if (small) return Sign::settled;
+    return vanishing ? Sign::vanishing : Sign::none;
+  }
+
+  /// While the gradient falls tenfold, x moves about ten times as far as it then has left to go.
+  /// With many variables, a run that is steady in this way need not be driven on to rounding.
+  bool is_steady(const Space& space, const Record<Space>& record, const Move& move) {
+    const T gain = anchor_value_ - space.value;
+    const T negligible = std::min(T(1e-11) * record.drop(space), T(3e-8) * std::abs(space.value));
+    const bool gradual = space.gradient_norm > anchor_norm_ / 300;
+    const bool was_steady = std::exchange(was_steady_, false);
+    if (!record.may_relax || space.position.size() <= 64 || !gradual ||
+        !(gain <= 10'000 * negligible))
+      return false;
+    const T extent = std::min(move.size, 10 * record.travel);
+    was_steady_ = move.length <= T(3e-4) * extent;
+    return was_steady && gain <= negligible && move.length <= T(1e-5) * extent;
+  }
+
+  T last_value_ = 0;
+  T value_to_beat_ = infinity<T>;
+  T best_norm_ = infinity<T>;
+  T surveyed_norm_ = infinity<T>;
+  T awaited_norm_ = infinity<T>;
+  T anchor_norm_ = infinity<T>;
+  T anchor_value_ = infinity<T>;
+  T largest_move_ = 0;
+  std::int64_t steps_ = 0;
+  std::int64_t next_survey_ = 0;
+  std::int64_t last_progress_ = 0;
+  std::int64_t awaited_step_ = 0;
+  std::int64_t anchor_step_ = 0;
+  bool was_steady_ = false;
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "concepts.hpp"
+
+#include <cmath>
+#include <cstdint>
+
+namespace hamopt::detail {
+
+/// A repeatable number of random sign and of size 1/2 to 1.
+template <std::floating_point T>
+T scatter(Index index, int pattern) {
+  auto bits = (static_cast<std::uint64_t>(index) * 1021 + pattern + 1) * 0x9e3779b97f4a7c15U;
+  bits = (bits ^ (bits >> 32U)) * 0xd6e8feb86659fd93U;
+  const T uniform = T(static_cast<std::int32_t>(bits >> 32U)) * T(0x1p-32);
+  return uniform + std::copysign(T(0.5), uniform);
+}
+
+}  // namespace hamopt::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "sweep.hpp"
+
+#include <algorithm>
+#include <array>
+
+/// Products with a few long columns, on a range that is whole packs.
+namespace hamopt::detail {
+
+/// Calls `work(begin, end)` on pieces short enough for a vector to stay in the first cache.
+template <class Work>
+HAMOPT_INLINE inline void for_each_tile(Index begin, Index end, const Work& work) {
+  constexpr Index tile = 1024;
+  for (; begin < end; begin += tile) work(begin, std::min(begin + tile, end));
+}
+
+/// sums[j] += <columns[j], v>, for j < count.
+template <class H, class T>
+HAMOPT_INLINE inline void add_products(T* sums, const H* const* columns, int count, const H* v,
+                                       Index begin, Index end) {
+  constexpr int lanes = simd::lanes<H>;
+  const auto group = [&]<int Width>(int first) {
+    std::array<simd::Pack<H>, Width> even{};
+    std::array<simd::Pack<H>, Width> odd{};
+    const auto add = [&](auto& partial, Index i) {
+      const auto entry = simd::load<lanes>(v + i);
+#pragma GCC unroll 4
+      for (int j = 0; j < Width; ++j)
+        partial[j] += entry * simd::load<lanes>(columns[first + j] + i);
+    };
+    Index i = begin;
+    for (; i + lanes < end; i += Index{2} * lanes) add(even, i), add(odd, i + lanes);
+    if (i < end) add(even, i);
+#pragma GCC unroll 4
+    for (int j = 0; j < Width; ++j) sums[first + j] += simd::total(even[j] + odd[j]);
+  };
+  int first = 0;
+  for (; first + 3 <= count; first += 3) group.template operator()<3>(first);
+  for (; first < count; ++first) group.template operator()<1>(first);
+}
+
+/// out = finish(i, scale v + the sum of weights[j] columns[j]), where `out` may be `v`.
+template <class H, class Finish>
+HAMOPT_INLINE inline void add_columns(H* out, H scale, const H* v, const H* weights,
+                                      const H* const* columns, int count, Index begin, Index end,
+                                      const Finish& finish) {
+  constexpr int lanes = simd::lanes<H>;
+  const auto strip = [&]<int Packs>(Index i) {
+    std::array<simd::Pack<H>, Packs> sum;
+#pragma GCC unroll 4
+    for (Index k = 0; k < Packs; ++k) sum[k] = scale * simd::load<lanes>(v + i + k * lanes);
+    for (int j = 0; j < count; ++j) {
+#pragma GCC unroll 4
+      for (Index k = 0; k < Packs; ++k)
+        sum[k] += weights[j] * simd::load<lanes>(columns[j] + i + k * lanes);
+    }
+#pragma GCC unroll 4
+    for (Index k = 0; k < Packs; ++k)
+      simd::store(out + i + k * lanes, finish(i + k * lanes, sum[k]));
+  };
+  Index i = begin;
+  for (; i + Index{4} * lanes <= end; i += Index{4} * lanes) strip.template operator()<4>(i);
+  for (; i < end; i += lanes) strip.template operator()<1>(i);
+}
+
+}  // namespace hamopt::detail

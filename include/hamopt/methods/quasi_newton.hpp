@@ -1,0 +1,191 @@
+#pragma once
+
+#include "../core/scatter.hpp"
+#include "../search/line_search.hpp"
+#include "secant_memory.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace hamopt::detail {
+
+/// x+ = x - t grad k(g), with k learned from the run and t from a line search.
+template <class SpaceType>
+class QuasiNewtonRule {
+ public:
+  using Space = SpaceType;
+  using T = typename Space::Scalar;
+  static constexpr bool learns_curvature = true;
+
+  explicit QuasiNewtonRule(const Space& space) {
+    const Index size = space.position.size();
+    const int pairs = pairs_for(size);
+    if constexpr (may_be_large) {
+      if (size > most_precise) compact_.emplace(space, pairs);
+    }
+    if constexpr (may_be_small) {
+      if (size <= most_with_reserve)
+        precise_.emplace(space, size <= most_precise ? pairs : 2 * pairs);
+    }
+    is_precise_ = size <= most_precise;
+  }
+
+  [[nodiscard]] std::string_view fault(const Space& /*space*/) const { return {}; }
+  [[nodiscard]] bool tunes_itself() const { return true; }
+  [[nodiscard]] T step_size() const { return search_.step(); }
+
+  void begin(Space& space) {
+    restart_ = true;
+    if (has_moved_) return;
+    first_value_ = space.value;
+    // The first step has length 1, unless x is of quite another size.
+    const T size = norm(space.execution, space.position);
+    const T length = size > 0 ? std::clamp(T(1), size / 1000, size * 10) : 1;
+    const T unit = std::sqrt(length) / std::sqrt(std::max(space.gradient_norm, smallest<T>));
+    with_memory([&](auto& memory) { fill(space.execution, memory.unit(), unit); });
+  }
+
+  /// Takes the units from probes: `scale` is, for each variable, a length over which f curves by
+  /// about 1, or 0 if that is unknown. `energy` is a fall in f that would not be absurd, or 0 near
+  /// a stationary point.
+  void rescale(const Space& space, const typename Space::Vector& scale, T energy) {
+    walls_ += walled_ ? 1 : 0;
+    T* unit = with_memory([](auto& memory) { return memory.unit().data(); });
+    visit_each<T>(space.execution, scale.size(), [&](auto& /*tally*/, Index i) {
+      const T x = std::abs(space.position.data()[i]);
+      const T g = std::abs(space.gradient.data()[i]);
+      const T probed = scale.data()[i];
+      // A variable far from its goal may be far from its natural size too, and then only g is a
+      // guide.
+      const bool near = probed > 0 && (energy == 0 || g * probed * probed < x / 1000);
+      T chosen = near ? probed : std::sqrt(energy) / g;
+      // Against the edge of the domain, one variable can block all: try without a scattered half.
+      if (walled_ && scatter<T>(i, walls_) > 0) chosen *= epsilon<T>;
+      if (std::isnormal(chosen)) unit[i] = chosen;
+    });
+  }
+
+  bool propose(Space& space) {
+    return with_memory([&](auto& memory) {
+      if (std::exchange(restart_, false)) {
+        space.trial_value = space.value;
+        memory.restart(space);
+        search(space, memory, 1);
+      }
+      return space.write_trial(
+          false, [&](auto& next) { return memory.reach(space, next, search_.step()); });
+    });
+  }
+
+  Verdict judge(Space& space) {
+    return with_memory([&](auto& memory) { return judge(space, memory); });
+  }
+
+ private:
+  using Outcome = typename LineSearch<T>::Outcome;
+
+  static constexpr Index most_with_reserve = 20000;
+  static constexpr int fixed_size = Space::Vector::SizeAtCompileTime;
+  static constexpr bool may_be_small = fixed_size <= most_precise;
+  static constexpr bool may_be_large = fixed_size == Eigen::Dynamic || fixed_size > most_precise;
+  using Precise =
+      SecantMemory<Space, T, fixed_size == Eigen::Dynamic ? most_pairs : pairs_for(fixed_size)>;
+  using Compact = SecantMemory<Space, float, compact_pairs>;
+  struct Absent {};
+
+  template <class Visit>
+  decltype(auto) with_memory(const Visit& visit) {
+    if constexpr (!may_be_large) {
+      return visit(*precise_);
+    } else if constexpr (!may_be_small) {
+      return visit(*compact_);
+    } else {
+      return is_precise_ ? visit(*precise_) : visit(*compact_);
+    }
+  }
+
+  void search(const Space& space, const auto& memory, T first_step) {
+    // Values go to the search as rises, in the memory's unit of energy.
+    const T noise = (4 * rounding_of(space.trial_value) + noise_) / memory.gauge() / memory.gauge();
+    search_.begin({.value = 0,
+                   .slope = memory.slope(),
+                   .first_step = first_step,
+                   .flatness = T(0.9),
+                   .noise = noise});
+  }
+
+  template <class Memory>
+  Verdict judge(Space& space, Memory& memory) {
+    if (space.gradient_norm == 0) return Verdict::stalled;
+    const T t = search_.step();
+    const T slope = memory.slope() + memory.survey(space);
+    const T rise = space.trial_value - space.value;
+    const T scaled_rise = rise / memory.gauge() / memory.gauge();
+
+    // A rise that no slope explains, and that is small beside the run's progress, is noise.
+    if (scaled_rise > 100 * t * (std::abs(slope) - memory.slope()) &&
+        rise > noise_ + 4 * rounding_of(space.value) &&
+        rise < T(1e-4) * (first_value_ - space.value) +
+                   std::sqrt(epsilon<T>) * std::abs(space.value)) {
+      noise_ = 4 * rise;
+      search(space, memory, std::max(t, T(1)));
+      if (t < 1) return Verdict::retry;
+    }
+    switch (search_.tell(scaled_rise, slope)) {
+      case Outcome::retry: return Verdict::retry;
+      case Outcome::failed:
+        walled_ = search_.met_a_wall();
+        restart_ = true;
+        return memory.is_empty() ? Verdict::stalled : Verdict::retry;
+      case Outcome::accepted: break;
+    }
+    if (std::abs(space.trial_value) < std::abs(space.value))
+      noise_ *= std::abs(space.trial_value / space.value);
+    const T next_step = leap(t, slope / memory.slope(), scaled_rise / (t * memory.slope()));
+    has_moved_ = true;
+    restart_ = !memory.learn(space, t);
+    if (!restart_) search(space, memory, next_step);
+    if constexpr (may_be_small && may_be_large) {
+      // In so narrow a valley, rounding a step to float throws it up the walls.
+      if (!is_precise_ && precise_ && memory.narrow_pairs() >= 2) {
+        precise_->unit().swap(memory.unit());
+        is_precise_ = restart_ = true;
+      }
+    }
+    return Verdict::accepted;
+  }
+
+  /// Where f ~ (T - t)^b with b > 2, secant steps cover only a fixed share of the way to T. If two
+  /// unit steps in a row fit the same b, this is the step that covers it all. The slope fell by the
+  /// factor `ratio`, and its mean over the step was `mean` times the first.
+  T leap(T t, T ratio, T mean) {
+    const T before = std::exchange(inverse_power_, 0);
+    if (t != 1 || !(ratio > T(0.05) && ratio < 1 && mean < T(0.495) * (1 + ratio))) return 1;
+    // The mean is close to linear in w = 1 / (b - 1), from an exponential's to a parabola's.
+    const T log_ratio = std::log(ratio);
+    const T exponential = (ratio - 1) / log_ratio;
+    const T w = (mean - exponential) / ((1 + ratio) / 2 - exponential);
+    if (!(w > T(0.09) && w < T(0.67))) return 1;
+    if (std::abs(w - before) > T(0.25) * w) {
+      inverse_power_ = w;
+      return 1;
+    }
+    const T left = std::exp(w * log_ratio);  // The share of the way that is left.
+    return left / (1 - left) * (1 - ratio) / ratio;
+  }
+
+  std::optional<std::conditional_t<may_be_small, Precise, Absent>> precise_;
+  std::optional<std::conditional_t<may_be_large, Compact, Absent>> compact_;
+  LineSearch<T> search_;
+  T noise_ = 0;  // In the values of the loss, beyond rounding.
+  T first_value_ = 0;
+  T inverse_power_ = 0;
+  bool restart_ = true;
+  bool has_moved_ = false;
+  bool walled_ = false;  // The last search that failed met a value that is not finite.
+  int walls_ = 0;
+  bool is_precise_;
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,298 @@
+#pragma once
+
+#include "../execution/columns.hpp"
+#include "../kinetic/diagonal_learning.hpp"
+#include "secant_table.hpp"
+#include "workspace.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace hamopt::detail {
+
+inline constexpr Index most_precise = 256;  ///< Above this size, pairs are stored in float.
+inline constexpr int most_pairs = 40;
+inline constexpr int compact_pairs = 6;
+
+/// How many pairs are kept: more where they are cheap.
+constexpr int pairs_for(Index size) {
+  if (size <= 64) return static_cast<int>(std::clamp<Index>(2 * size, 4, most_pairs));
+  return size <= most_precise ? 16 : compact_pairs;
+}
+
+/// The learned kinetic energy: a few pairs over a learned diagonal, stored in type H. They are kept
+/// for the variables x / unit, in which the curvature is near 1, so that `float` has the range for
+/// them.
+template <class Space, std::floating_point H, int Capacity>
+class SecantMemory {
+  using Vector = typename Space::Vector;
+  using T = typename Space::Scalar;
+  using Table = SecantTable<T, Capacity>;
+  static constexpr int lanes = simd::lanes<H>;
+
+ public:
+  SecantMemory(const Space& space, int pairs) : unit_(space.new_vector()), limit_(pairs) {
+    const Index size = space.position.size();
+    store_.resize(padded(size),
+                  fixed_rows == Eigen::Dynamic ? first_pair + 2 * (pairs + 1) : fixed_columns);
+    for (Index j = 0; j < store_.cols(); ++j)
+      std::fill(column(j) + size, column(j) + store_.rows(), H(0));
+  }
+
+  [[nodiscard]] bool is_empty() const { return table_.size() == 0; }
+
+  /// How many pairs have had s and y almost at right angles, with the diagonal and without.
+  [[nodiscard]] int narrow_pairs() const { return narrow_pairs_; }
+
+  /// The size of each variable in which f curves by about 1. Call `restart` after changing it.
+  Vector& unit() { return unit_; }
+
+  /// Forgets everything, and aims down the gradient.
+  void restart(const Space& space) {
+    table_.clear();
+    learning_ = {};
+    scale_ = 1;
+    const auto measure = [](auto& tally, const auto& g, const auto& unit) {
+      tally.peak[0] = simd::max(tally.peak[0], simd::abs(g * unit));
+    };
+    gauge_ = std::clamp(
+        sweep<0, 1>(space.execution, measure, space.gradient, std::as_const(unit_)).peak[0],
+        smallest<T>, largest<T>);
+    const auto reset = [inverse = 1 / gauge_](const auto& g, const auto& unit, auto& work, auto& a,
+                                              auto& b, auto& d) {
+      work = simd::convert<H>(g * unit * inverse);
+      a = b = simd::zero_like(a);
+      d = a + 1;
+    };
+    Span work{column(work_column)}, a{column(a_column)}, b{column(b_column)}, d{column(d_column)};
+    sweep(space.execution, reset, space.gradient, std::as_const(unit_), work, a, b, d);
+    const Index size = space.position.size();
+    std::fill(d.at + size, d.at + store_.rows(), H(1));
+    work_gain_ = 1;
+    aim(space);
+  }
+
+  /// The slope at the position along the direction, in units of energy().
+  [[nodiscard]] T slope() const { return slope_; }
+  /// The square root of the energy in which slopes are given.
+  [[nodiscard]] T gauge() const { return gauge_; }
+
+  /// trial = x + t d, where d = -grad k(g) is formed on the first call after each step.
+  [[gnu::flatten]] T reach(Space& space, Vector& trial, T t) {
+    const auto move = [length = t * gauge_](auto& tally, auto& next, const auto& x,
+                                            const auto& unit, const auto& d) {
+      next = x + length * simd::convert<T>(d) * unit;
+      tally.sum[0] += next;
+    };
+    H* direction = s(table_.size());
+    const auto columns = pointers(0);
+    const auto work = [&](Index first, Index last) {
+      Tally<T, 1> tally;
+      for_each_tile(first, last, [&](Index begin, Index end) {
+        if (!formed_) {
+          add_columns<H>(direction, H(-scale_), column(work_column), weights_.data(),
+                         columns.data(), table_.size(), begin, padded(end),
+                         [](Index, auto sum) { return sum; });
+        }
+        tally.merge(sweep_block<T, 1, 0>(
+            begin, end, move, trial.data(), std::as_const(space.position).data(),
+            std::as_const(unit_).data(), static_cast<const H*>(direction)));
+      });
+      return tally;
+    };
+    const T checksum = space.execution.run(trial.size(), work).sum[0];
+    formed_ = true;
+    return checksum;
+  }
+
+  /// Inspects the trial, and returns the change in the slope. In the same pass it finds all that
+  /// `learn` needs, since most trials are accepted.
+  [[gnu::flatten]] T survey(Space& space) {
+    const auto convert = [inverse = 1 / gauge_](auto& tally, const auto& g, const auto& before,
+                                                const auto& unit, auto& work, auto& change) {
+      const auto factor = unit * inverse;
+      tally.sum[0] += g * g;
+      work = simd::convert<H>(g * factor);
+      change = simd::convert<H>((g - before) * factor);
+    };
+    const auto compare = [](auto& tally, const auto& g, const auto& d, const auto& change) {
+      tally.sum[0] += g * g;
+      tally.sum[1] += d * change;
+      tally.sum[2] += d * d;
+      tally.sum[3] += change * change;
+    };
+    const int count = table_.size();
+    const auto columns = pointers(0);
+    const auto work = [&](Index first, Index last) {
+      Survey tally;
+      for_each_tile(first, last, [&](Index begin, Index end) {
+        tally.sum[squares] +=
+            sweep_block<T, 1, 0>(begin, end, convert, std::as_const(space.trial_gradient).data(),
+                                 std::as_const(space.gradient).data(), std::as_const(unit_).data(),
+                                 column(work_column), y(count))
+                .sum[0];
+        const H* g = column(work_column);
+        const auto part = sweep_block<H, 4, 0>(begin, padded(end), compare, g, columns[count],
+                                               static_cast<const H*>(y(count)));
+        for (int k = 0; k < 4; ++k) tally.sum[scaled_squares + k] += part.sum[k];
+        add_products(&tally.sum[along], columns.data(), count + 1, g, begin, padded(end));
+      });
+      return tally;
+    };
+    survey_ = space.execution.run(space.position.size(), work);
+    return space.inspect_trial(survey_.sum[squares]) ? survey_.sum[bend] : not_a_number<T>;
+  }
+
+  /// Takes in the surveyed step t d. Returns false if the numbers have outgrown H; the units are
+  /// then changed, and `restart` must follow.
+  bool learn(const Space& space, T t) {
+    const auto& sum = survey_.sum;
+    const T shrink = std::sqrt(sum[scaled_squares]);
+    const bool curved = sum[bend] > epsilon<T> * -slope_;
+    const T room = std::sqrt(T(std::min<long double>(largest<H>, largest<T>)));
+    const T s_squares = t * sum[direction_squares] / sum[bend];
+    const T y_squares = sum[change_squares] / (t * sum[bend]);
+    if (!(shrink * shrink * room > 1 && shrink * shrink < room) ||
+        (curved && !(s_squares < room && y_squares < room))) {
+      change_units(space, curved ? 1 / y_squares : t * scale_);
+      return false;
+    }
+    if (curved) {
+      const int count = table_.size();
+      store_pair(space, table_.add(&sum[along], shrink, t, sum[bend], limit_), count);
+    } else {
+      table_.move(&sum[along], shrink);
+      scale_ *= t;
+    }
+    gauge_ *= shrink;
+    work_gain_ = 1 / shrink;
+    aim(space);
+    return true;
+  }
+
+ private:
+  enum Column { work_column, a_column, b_column, d_column, first_pair };
+  enum Sum { squares, scaled_squares, bend, direction_squares, change_squares, along };
+  using Survey = Tally<T, along + Capacity + 1>;
+
+  static constexpr Index padded(Index size) { return (size + lanes - 1) / lanes * lanes; }
+  static constexpr int fixed_size = Vector::SizeAtCompileTime;
+  static constexpr int fixed_rows =
+      fixed_size == Eigen::Dynamic ? Eigen::Dynamic : int{padded(fixed_size)};
+  static constexpr int fixed_columns =
+      fixed_size == Eigen::Dynamic ? Eigen::Dynamic : first_pair + 2 * (Capacity + 1);
+
+  /// A column, in the shape that `sweep` takes.
+  struct Span {
+    using Scalar = H;
+    H* data() { return at; }
+    [[nodiscard]] const H* data() const { return at; }
+    [[nodiscard]] Index size() const { return length; }
+    H* at;
+    Index length = 0;
+  };
+
+  H* column(Index j) { return store_.data() + j * store_.rows(); }
+  /// Pair i, oldest first. The slot after the newest holds the step under way.
+  H* s(int i) {
+    return column(first_pair + 2 * (oldest_ + i > limit_ ? oldest_ + i - limit_ - 1 : oldest_ + i));
+  }
+  H* y(int i) { return s(i) + store_.rows(); }
+
+  /// The columns of S (side 0) or of Y (side 1).
+  std::array<const H*, Capacity + 1> pointers(int side) {
+    std::array<const H*, Capacity + 1> result;
+    for (int i = 0; i <= table_.size(); ++i) result[i] = s(i) + side * store_.rows();
+    return result;
+  }
+
+  void store_pair(const Space& space, const typename Table::Recipe& recipe, int slot) {
+    const auto kernel = [s_scale = H(recipe.s_scale), y_scale = H(recipe.y_scale),
+                         s_overlap = H(recipe.s_overlap), y_overlap = H(recipe.y_overlap),
+                         update = learning_.template kernel<H>()](
+                            auto& tally, auto& step, auto& change, const auto& last_s,
+                            const auto& last_y, auto&... diagonal) {
+      step = s_scale * step - s_overlap * last_s;
+      change = y_scale * change - y_overlap * last_y;
+      update(tally, diagonal..., step, change);
+    };
+    const int last = std::max(slot - 1, 0);
+    Span step{s(slot), store_.rows()}, change{y(slot)}, a{column(a_column)}, b{column(b_column)},
+        d{column(d_column)};
+    const Span last_s{s(last)}, last_y{y(last)};
+    const auto sum = sweep<DiagonalLearning<T>::sums>(space.execution, kernel, step, change, last_s,
+                                                      last_y, a, b, d)
+                         .sum;
+    learning_.score(sum);
+    if (std::min(T(sum[0]) * T(sum[1]), T(sum[2]) * T(sum[3])) > T(1e5)) ++narrow_pairs_;
+    scale_ = 1 / T(sum[learning_.is_trusted() ? 4 : 1]);
+    if (slot == limit_) oldest_ = oldest_ == limit_ ? 0 : oldest_ + 1;
+  }
+
+  /// The two-loop recursion, up to its last pass, which `reach` makes.
+  [[gnu::flatten]] void aim(const Space& space) {
+    const int count = table_.size();
+    typename Table::Row alpha;
+    table_.first_loop(alpha);
+    slope_ = 0;
+    for (int i = 0; i < count; ++i) {
+      weights_[i] = H(-alpha[i]);
+      slope_ -= alpha[i] * alpha[i];
+    }
+    const auto columns = pointers(1);
+    const H* diagonal = learning_.is_trusted() ? column(d_column) : nullptr;
+    const auto work = [&](Index first, Index last) {
+      Tally<T, Capacity + 1> tally;
+      for_each_tile(first, last, [&](Index begin, Index end) {
+        H* r = column(work_column);
+        simd::Pack<H> energy{};
+        add_columns<H>(r, H(work_gain_), r, weights_.data(), columns.data(), count, begin, end,
+                       [&](Index i, auto q) {
+                         const auto weighted =
+                             diagonal != nullptr ? q * simd::load<lanes>(diagonal + i) : q;
+                         energy += q * weighted;
+                         return weighted;
+                       });
+        tally.sum[0] += simd::total(energy);
+        add_products(&tally.sum[1], columns.data(), count, static_cast<const H*>(r), begin, end);
+      });
+      return tally;
+    };
+    const auto sum = space.execution.run(store_.rows(), work).sum;
+    slope_ -= scale_ * sum[0];
+    table_.second_loop(alpha, &sum[1], scale_);
+    for (int i = 0; i < count; ++i) weights_[i] = H(-alpha[i]);
+    formed_ = false;
+  }
+
+  /// Moves what has been learned of the curvature into the units.
+  [[gnu::noinline]] void change_units(const Space& space, T scalar) {
+    const bool trusted = learning_.is_trusted() && std::isnormal(scale_);
+    const T bounded = std::isnan(scalar) ? 1
+                                         : std::clamp<T>(scalar, epsilon<T> * epsilon<T>,
+                                                         1 / (epsilon<T> * epsilon<T>));
+    visit_each<T>(space.execution, unit_.size(), [&](auto& /*tally*/, Index i) {
+      const T factor = trusted ? scale_ * T(column(d_column)[i]) : bounded;
+      const T unit = unit_.data()[i] * std::sqrt(factor);
+      if (std::isnormal(unit)) unit_.data()[i] = unit;
+    });
+  }
+
+  Vector unit_;
+  Eigen::Matrix<H, fixed_rows, fixed_columns> store_;
+  Table table_;
+  DiagonalLearning<T> learning_;
+  Survey survey_;
+  std::array<H, Capacity> weights_{};
+  T gauge_ = 1;      // The gradient is stored as g unit / gauge, and the direction alike.
+  T work_gain_ = 1;  // What takes the stored gradient to the present gauge.
+  T scale_ = 1;      // H0 is this times the diagonal, if that is trusted.
+  T slope_ = 0;
+  int limit_;
+  int oldest_ = 0;
+  int narrow_pairs_ = 0;
+  bool formed_ = false;
+};
+
+}  // namespace hamopt::detail

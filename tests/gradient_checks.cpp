@@ -1,0 +1,50 @@
+#include "support/catch.hpp"
+#include "support/puzzles.hpp"
+
+#include <sstream>
+
+using namespace hamopt;
+using namespace support;
+
+TEST_CASE("check_gradient raises no alarm on a right gradient, at a start or at an answer") {
+  Puzzles all = solvable_puzzles();
+  for (const Puzzle& p : kinked_puzzles()) all.push_back(p);
+  for (const Puzzle& p : all) {
+    if (p.start.size() > 12 || p.name == "noisy gradient") continue;
+    for (const Vector& x : {p.start, minimize(p.f, p.start).x}) {
+      const auto report = check_gradient(p.f, x);
+      CAPTURE(p.name, x.transpose(), report);
+      CHECK(report.passed());
+    }
+  }
+}
+
+TEST_CASE("check_gradient names the one wrong entry, at any scale") {
+  const double factor = GENERATE(-1.0, 0.0, 1.01, 2.0, support::nan);
+  for (const Puzzle& p : rescaled_puzzles()) {
+    const Index entry = p.start.size() - 1;
+    if (entry > 12) continue;
+    const Function faulty = [&](const Vector& x, Vector& g) {
+      const double value = p.f(x, g);
+      g[entry] *= factor;
+      return value;
+    };
+    const auto report = check_gradient(faulty, p.start);
+    CAPTURE(p.name, factor, report, value_of(p.f, p.start));
+    // Beside a constant of 1e12, the values are too coarse to show a small fault.
+    const bool coarse = std::abs(value_of(p.f, p.start) / 1e12 - 1) < 1e-6;
+    if (coarse && report.wrong.empty()) continue;
+    REQUIRE(report.wrong.size() == 1);
+    CHECK(report.wrong[0].index == entry);
+    if (!std::isnan(factor))
+      CHECK_THAT(report.wrong[0].measured,
+                 WithinRel(gradient_of(p.f, p.start)[entry], coarse ? 0.05 : 1e-3));
+  }
+}
+
+TEST_CASE("check_gradient says when it could check nothing") {
+  const auto report =
+      check_gradient(each([](double x) { return std::pair(std::log(x), 1 / x); }), vec({-1}));
+  CHECK_FALSE(report.passed());
+  CHECK_THAT((std::ostringstream() << report).str(), ContainsSubstring("not finite"));
+}
