@@ -47,11 +47,15 @@ class DiagonalLearning {
     if (pairs_++ > 0) score_ = T(0.8) * score_ + (gain > -20 ? std::min(gain, T(20)) : T(-20));
   }
 
+  /// Whether to learn from the next pair. While the diagonal shows no promise, one in four will do.
+  bool wants_pair() { return pairs_ < 8 || score_ > 1 || ++skipped_ % 4 == 0; }
+
   [[nodiscard]] bool is_trusted() const { return score_ > 4; }
 
  private:
   T score_ = 0;
   std::int64_t pairs_ = 0;
+std::int64_t skipped_ = 0;
 };
 
 }  // namespace hamopt::detail

@@ -18,7 +18,7 @@ inline constexpr int compact_pairs = 6;
 /// How many pairs are kept: more where they are cheap.
 constexpr int pairs_for(Index size) {
   if (size <= 64) return static_cast<int>(std::clamp<Index>(2 * size, 4, most_pairs));
-  return size <= most_precise ? 16 : compact_pairs;
+  return size <= most_precise ? 12 : compact_pairs;
 }
 
 /// The learned kinetic energy: a few pairs over a learned diagonal, stored in type H. They are kept
@@ -215,19 +215,21 @@ class SecantMemory {
                             const auto& last_y, auto&... diagonal) {
       step = s_scale * step - s_overlap * last_s;
       change = y_scale * change - y_overlap * last_y;
-      update(tally, diagonal..., step, change);
+      if constexpr (sizeof...(diagonal) > 0) { update(tally, diagonal..., step, change); } else { tally.sum[0] += change * change; }
     };
     const int last = std::max(slot - 1, 0);
     Span step{s(slot), store_.rows()}, change{y(slot)}, a{column(a_column)}, b{column(b_column)},
         d{column(d_column)};
     const Span last_s{s(last)}, last_y{y(last)};
-    const auto sum = sweep<DiagonalLearning<T>::sums>(space.execution, kernel, step, change, last_s,
-                                                      last_y, a, b, d)
-                         .sum;
+    if (slot == limit_) oldest_ = oldest_ == limit_ ? 0 : oldest_ + 1;
+    if (!learning_.wants_pair()) {
+      scale_ = 1 / T(sweep<1>(space.execution, kernel, step, change, last_s, last_y).sum[0]);
+      return;
+    }
+    const auto sum = sweep<DiagonalLearning<T>::sums>(space.execution, kernel, step, change, last_s, last_y, a, b, d).sum;
     learning_.score(sum);
     if (std::min(T(sum[0]) * T(sum[1]), T(sum[2]) * T(sum[3])) > T(1e5)) ++narrow_pairs_;
     scale_ = 1 / T(sum[learning_.is_trusted() ? 4 : 1]);
-    if (slot == limit_) oldest_ = oldest_ == limit_ ? 0 : oldest_ + 1;
   }
 
   /// The two-loop recursion, up to its last pass, which `reach` makes.
