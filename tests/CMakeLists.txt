@@ -1,6 +1,10 @@
 find_package(Catch2 REQUIRED)
 find_package(Boost REQUIRED CONFIG)
 find_package(cereal REQUIRED)
+# Only Ceres's header-only Jet is used, so its package, which links much, is not.
+find_path(CERES_INCLUDE_DIR ceres/jet.h REQUIRED)
+find_path(ADOLC_INCLUDE_DIR adolc/adouble.h)
+find_library(ADOLC_LIBRARY adolc)
 
 option(HAMOPT_MERGE_TESTS "Compile test files together: a faster full build, slower edits" OFF)
 include(merge_sources)
@@ -31,6 +35,14 @@ function(add_catch_program target folder)
 endfunction()
 
 add_catch_program(hamopt_tests . hamopt::hamopt Boost::headers cereal::cereal)
+target_include_directories(hamopt_tests SYSTEM PRIVATE ${CERES_INCLUDE_DIR})
+if(ADOLC_INCLUDE_DIR AND ADOLC_LIBRARY)
+  target_include_directories(hamopt_tests SYSTEM PRIVATE ${ADOLC_INCLUDE_DIR})
+  target_link_libraries(hamopt_tests PRIVATE ${ADOLC_LIBRARY})
+  target_compile_definitions(hamopt_tests PRIVATE HAMOPT_TEST_REVERSE_MODE)
+else()
+  message(STATUS "Leaving out the tests of reverse mode, which needs ADOL-C")
+endif()
 
 if(TARGET example_support)
   add_catch_program(example_tests examples example_support)
