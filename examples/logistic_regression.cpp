@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <hamopt/hamopt.hpp>
+#include <hamopt/observers/progress_bar.hpp>
 #include <iostream>
 #include <limits>
 #include <string>
@@ -11,7 +12,6 @@
 #include "logistic/dataset.hpp"
 #include "logistic/model.hpp"
 #include "logistic/report.hpp"
-#include "progress.hpp"
 #include "table/flags.hpp"
 #include "table/number.hpp"
 #include "table/table.hpp"
@@ -41,12 +41,13 @@ bool fit(const examples::Dataset& data, const Settings& settings) {
   const examples::LogisticModel loss(data.features, data.labels.signs, settings.penalty);
 
   hamopt::HamiltonianDescent optimizer(Eigen::VectorXd::Zero(loss.parameter_count()));
-  examples::Progress progress;
+  hamopt::ProgressBar progress;
   auto status = hamopt::Status::running;
   for (int step = 0; step < settings.max_steps && status == hamopt::Status::running; ++step) {
     status = optimizer.step(loss);
-    progress.show(optimizer);
+    progress(optimizer);
   }
+  progress.finish();
 
   if (status == hamopt::Status::running) {
     std::cerr << "Not converged after " << settings.max_steps

@@ -1,10 +1,8 @@
-#include <unistd.h>
-
 #include <cmath>
 #include <filesystem>
 #include <string>
 
-#include "run_example.hpp"
+#include "scratch_folder.hpp"
 #include "support/catch.hpp"
 #include "table/table.hpp"
 
@@ -12,22 +10,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A folder for the explorer's files, which lasts for one test.
-struct Scratch {
-  Scratch() { fs::create_directory(folder); }
-  Scratch(const Scratch&) = delete;
-  ~Scratch() { fs::remove_all(folder); }
-
+struct Scratch : ScratchFolder {
   [[nodiscard]] ExampleRun explore(const std::string& flags, const std::string& name = "run",
                                    const std::string& environment = "") const {
-    return run_example("explore -o '" + name + "' " + flags, "",
-                       "cd '" + folder.string() + "' && " + environment);
+    return run_inside("explore -o '" + name + "' " + flags, environment);
   }
   [[nodiscard]] examples::Table written(const std::string& name = "run") const {
     return examples::read_table(folder / (name + ".csv"));
   }
-
-  fs::path folder = fs::temp_directory_path() / ("hamopt-explorer-" + std::to_string(getpid()));
 };
 
 const std::string without_gnuplot = "PATH=/nonexistent";
