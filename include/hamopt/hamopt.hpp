@@ -4,6 +4,9 @@
 
 #include "analysis/check_gradient.hpp"
 #include "analysis/conditions.hpp"
+#include "constraint/box.hpp"
+#include "constraint/elastic_net.hpp"
+#include "constraint/proximal.hpp"
 #include "driver/minimize.hpp"
 #include "driver/optimizers.hpp"
 #include "kinetic/learned_diagonal.hpp"

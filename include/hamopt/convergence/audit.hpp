@@ -29,6 +29,8 @@ class Audit {
     return ++round_ < lengths.size() ? Search::pending : Search::found;
   }
 
+  void serialize(auto& archive) { archive(round_, error_); }
+
  private:
   static constexpr std::array<T, 4> lengths = {1, -1, T(0.3), T(-0.2)};
   std::size_t round_ = 0;

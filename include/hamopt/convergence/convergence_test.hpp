@@ -34,6 +34,11 @@ class ConvergenceTest {
     forget_minimum();
   }
 
+  /// The gradient comes from differences.
+  void expect_fewer_digits() {
+    record_.tolerance = std::max(record_.tolerance, std::pow(epsilon<T>, T(0.6)));
+  }
+
   void forget_minimum() { resolved_norm_ = -1; }
 
   /// After an accepted step or, if `stalled`, after the rule has found none.
@@ -67,6 +72,8 @@ class ConvergenceTest {
     return -space.value > std::sqrt(largest<T>) && record_.has_fled(space) ? Status::unbounded
                                                                            : Status::diverged;
   }
+
+  void serialize(auto& archive) { archive(record_, monitor_, examination_, resolved_norm_, setback_value_, setbacks_, escapes_, kinks_); }
 
  private:
   [[gnu::noinline]] void examine(const Space& space, Sign sign, bool tunes_itself,

@@ -78,6 +78,8 @@ class CurvatureSearch {
     return measure(space);
   }
 
+  void serialize(auto& archive) { archive(resolution_, length_, squares_, first_squares_, turn_, left_); }
+
  private:
   bool measure(const Space& space) {
     length_ = resolution_.radius * resolution_.widening() /

@@ -66,6 +66,8 @@ class DescentSearch {
     return std::sqrt(tally.sum[0] / T(space.position.size())) / unit;
   }
 
+  void serialize(auto& archive) { archive(resolution_, stride_, length_, rungs_); }
+
  private:
   Resolution<T> resolution_;
   T stride_ = 0;

@@ -88,6 +88,8 @@ class Examination {
     }
   }
 
+  void serialize(auto& archive) { archive(test_, audit_, descent_, flat_, curvature_, brief_.sign, brief_.lenient, brief_.final, brief_.may_move, brief_.evaluations, phase_, has_silent_entry_, other_side_); }
+
  private:
   enum class Phase { gradient, audit, autopsy, onward, flat, curvature, ridge, valley };
 

@@ -69,6 +69,8 @@ class FlatSearch {
     return halvings_left_ > 0 ? Search::pending : Search::nothing;
   }
 
+  void serialize(auto& archive) { archive(resolution_, rung_, side_, flat_, sloped_, shrinks_left_, halvings_left_, featureless_, fades_); }
+
  private:
   static constexpr std::array<T, 9> distances = {T(1e-7), T(1e-3), T(0.1), T(0.5), T(0.9),
                                                  T(0.99), 1,       8,      1000};
@@ -77,11 +79,11 @@ class FlatSearch {
   auto aim(Space& space, const Record<Space>& record) const {
     return visit_each<T, 3, 1>(space.execution, space.position.size(), [&](auto& tally, Index i) {
       const T x = space.position.data()[i];
-      const bool unseen = record.scale.data()[i] == 0;
+      const bool unseen = record.scale.data()[i] == 0 && !space.is_held(i);
       space.scratch.data()[i] =
           !unseen ? 0 : (x != 0 ? -x : size_of(x, resolution_.size) * scatter<T>(i, 2));
       tally.sum[unseen ? 0 : 2] += 1;
-      tally.sum[1] += x == 0 ? 1 : 0;
+      tally.sum[1] += unseen && x == 0 ? 1 : 0;
       if (unseen) tally.peak[0] = std::max(tally.peak[0], std::abs(x));
     });
   }

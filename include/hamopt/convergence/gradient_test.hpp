@@ -97,6 +97,10 @@ class GradientTest {
     } else if (round_ == first) {
       found_.energy = count.energy;
       curvature_ = reading.curvature();
+      // Differences cannot resolve less than their own error.
+      if (count.energy < 4 * space.gradient_noise && found_.radius < std::cbrt(epsilon<T>))
+        return widen(std::min(std::sqrt(8 * space.gradient_noise / count.energy), T(256)));
+      most_energy_ = std::max(most_energy_, 64 * space.gradient_noise);
       if (count.energy > most_energy_ &&
           narrow(found_.radius * std::sqrt(most_energy_ / count.energy) / 2)) {
         return Outcome::pending;
@@ -122,6 +126,8 @@ class GradientTest {
     }
     return fall_short();
   }
+
+  void serialize(auto& archive) { archive(found_, most_energy_, unresolved_, most_bend_, curvature_, growth_before_, shortfall_, resolved_norm_, round_, credit_, lenient_, may_move_, may_narrow_, jumped_, seeks_kink_, hasty_); }
 
  private:
   enum Round { first, second, last, zero, wide };
@@ -176,6 +182,12 @@ class GradientTest {
     return Outcome::pending;
   }
 
+  Outcome widen(T factor) {
+    found_.radius *= factor;
+    may_narrow_ = false;
+    return next(first);
+  }
+
   bool narrow(T radius) {
     if (!may_narrow_ || found_.radius <= 4 * epsilon<T>) return false;
     found_.radius = std::max(radius, 4 * epsilon<T>);
@@ -221,9 +233,7 @@ class GradientTest {
                             found_.radius < record.tolerance || record.drop(space) == 0;
     if (!lenient_ || !justified || !affordable || found_.radius * 16 > 2 * std::cbrt(epsilon<T>))
       return Outcome::failed;
-    found_.radius *= at_rounding ? 4 : 16;
-    may_narrow_ = false;
-    return next(first);
+    return widen(at_rounding ? 4 : 16);
   }
 
   Resolution<T> found_;

@@ -62,6 +62,8 @@ class Monitor {
     awaited_norm_ = surveyed_norm_ = infinity<T>;
   }
 
+  void serialize(auto& archive) { archive(last_value_, value_to_beat_, best_norm_, surveyed_norm_, awaited_norm_, anchor_norm_, anchor_value_, largest_move_, steps_, next_survey_, last_progress_, awaited_step_, anchor_step_, was_steady_); }
+
  private:
   struct Move {
     T work;    ///< The sum of |g_i| |x_i - from_i|.

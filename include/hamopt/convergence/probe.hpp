@@ -62,6 +62,7 @@ struct Resolution {
 
   /// How many times wider the probes for curvature are, so that rounding does not blur them.
   [[nodiscard]] T widening() const { return std::clamp(T(0.001) / radius, T(16), T(256)); }
+  void serialize(auto& archive) { archive(radius, energy, size); }
 };
 
 }  // namespace hamopt::detail

@@ -63,6 +63,10 @@ struct Record {
   T first_size = 0;    ///< The largest |x_i| at the start.
   T largest_size = 0;  ///< And since.
   T travel = 0;        ///< The furthest that any x_i has gone from one anchor to the next.
+  void serialize(auto& archive) {
+    archive(anchor, scale, tolerance, may_relax, first_value, first_work, first_size, largest_size,
+            travel);
+  }
 };
 
 }  // namespace hamopt::detail

@@ -49,6 +49,8 @@ class Leap {
   }
   void reset() { factor_ = 4; }
 
+  void serialize(auto& archive) { archive(factor_); }
+
  private:
   T factor_ = 4;
 };

@@ -43,6 +43,7 @@ struct Outset {
   void note(const auto& optimizer) {
     if (!std::isnan(value)) return;
     value = optimizer.value();
+    if (optimizer.steps() == 0 && optimizer.start_was_moved()) value = infinity<T>;
     gradient_norm = optimizer.gradient_norm();
   }
 
@@ -81,11 +82,17 @@ Diagnosis run(F& loss, Optimizer& optimizer, const Referee& referee, Watch& obse
       return {spent};
     optimizer.evaluate(loss);
     outset.note(optimizer);
-    const Diagnosis diagnosis = referee.check_goals(optimizer);
+    const Diagnosis diagnosis = [&] {
+      if constexpr (Optimizer::Space::template has<Role::batches>) {
+        if (optimizer.training().is_noisy()) return referee.check_epoch(optimizer, loss);
+      }
+      return referee.check_goals(optimizer);
+    }();
     const bool over = diagnosis.status != Status::running;
     if (optimizer.steps() > observed && (over || !optimizer.mid_step())) {
       observed = optimizer.steps();
-      if (notify(observer, optimizer) == Action::stop && !over)
+      if (!std::is_same_v<Watch, NoObserver> &&
+          optimizer.execution().any(notify(observer, optimizer) == Action::stop) && !over)
         return {Status::stopped_by_observer};
     }
     if (over) return diagnosis;
@@ -105,10 +112,17 @@ Result<Vector> drive(F& loss, O&& optimizer, const Vector& start, const Stop& st
     if (stop.digits > 0) optimizer.set_digits(stop.digits);
     diagnosis = run(loss, optimizer, referee, observer, outset);
   }
+  std::pair level(optimizer.value(), optimizer.gradient_norm());
+  if constexpr (std::remove_reference_t<O>::Space::template has<Role::batches>) {
+    if (optimizer.training().is_noisy() && diagnosis.status != Status::invalid_input) {
+      outset = {};
+      if (stop.max_evaluations > 0) level = optimizer.assess(loss);
+    }
+  }
   Result<Vector> result{diagnosis,
                         {},
-                        optimizer.value(),
-                        optimizer.gradient_norm(),
+                        level.first,
+                        level.second,
                         referee.evaluations(optimizer),
                         referee.steps(optimizer)};
   if constexpr (std::is_reference_v<O>) {
@@ -123,7 +137,7 @@ Result<Vector> drive(F& loss, O&& optimizer, const Vector& start, const Stop& st
 }  // namespace detail
 
 /// Drives an optimizer from where it stands until it converges, fails or meets a limit in `stop`.
-template <class O, Loss<typename std::remove_cvref_t<O>::Vector> F,
+template <class O, LossFor<typename std::remove_cvref_t<O>::Space> F,
           Observer<std::remove_cvref_t<O>> Watch = NoObserver>
 requires AnyOptimizer<std::remove_reference_t<O>>
 auto minimize(F&& loss, O&& optimizer, const Stop& stop = {}, Watch&& observer = {}) {
@@ -133,13 +147,25 @@ auto minimize(F&& loss, O&& optimizer, const Stop& stop = {}, Watch&& observer =
 }
 
 /// Minimises the loss from `start` with the default method, which needs no tuning.
-template <Dense Start, Loss<PlainOf<Start>> F,
+template <Dense Start, LossFor<Workspace<PlainOf<Start>>> F,
           Observer<QuasiNewton<PlainOf<Start>>> Watch = NoObserver>
 Result<PlainOf<Start>> minimize(F&& loss, const Start& start, const Stop& stop = {},
                                 Watch&& observer = {}) {
   // An expression is evaluated once, since it may be random.
   const PlainOf<Start>& plain = start;
   return detail::drive(loss, QuasiNewton(plain), plain, stop, observer);
+}
+
+/// The same under a constraint. For Simplex, Ball and Proximal the method is GradientDescent.
+template <Dense Start, LossFor<Workspace<PlainOf<Start>>> F, Constraint<PlainOf<Start>> C,
+          class Watch = NoObserver>
+Result<PlainOf<Start>> minimize(F&& loss, const Start& start, const C& constraint,
+                                const Stop& stop = {}, Watch&& observer = {}) {
+  if constexpr (decltype(constraint.constraint_for(PlainOf<Start>()))::is_separable) {
+    return minimize(loss, QuasiNewton(start, constraint), stop, observer);
+  } else {
+    return minimize(loss, GradientDescent(start, {}, constraint), stop, observer);
+  }
 }
 
 }  // namespace hamopt

@@ -3,8 +3,11 @@
 #include "../convergence/convergence_test.hpp"
 #include "../core/concepts.hpp"
 #include "../core/status.hpp"
+#include "../loss/differences.hpp"
 #include "../methods/workspace.hpp"
+#include "compatibility.hpp"
 #include "start.hpp"
+#include "training.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -12,6 +15,13 @@
 #include <utility>
 
 namespace hamopt {
+
+/// A loss that an optimizer with this workspace can take: with Minibatches a BatchLoss, and
+/// otherwise a Loss or a ValueLoss.
+template <class F, class Space, class Vector = typename Space::Vector>
+concept LossFor = (Space::template has<detail::Role::batches> && BatchLoss<F, Vector>) ||
+                  (!Space::template has<detail::Role::batches> &&
+                   (Loss<F, Vector> || ValueLoss<F, Vector>));
 
 /// Drives a rule. `ask` and `tell` are the only implementation: `step` and `minimize` loop over
 /// them, so the guards and the test for convergence are the same everywhere.
@@ -24,26 +34,26 @@ class Optimizer {
   using Scalar = typename Space::Scalar;
 
  private:
-  static constexpr bool has_momentum = requires(const R& rule) { rule.momentum(); };
+  static constexpr bool has_momentum = detail::HasMomentum<R>;
+  static constexpr bool has_batches = Space::template has<detail::Role::batches>;
+  static constexpr bool has_constraint = Space::template has<detail::Role::constraint>;
+  static_assert(detail::check_extras<R>());
 
  public:
-  /// `arguments` go to the rule's constructor, after the workspace.
-  template <Dense Start, class... Arguments>
-  Optimizer(const Start& start, typename Space::Execution execution, Arguments&&... arguments)
-      : space_(start, std::move(execution)),
-        rule_(space_, std::forward<Arguments>(arguments)...),
-        convergence_(
-            space_, requires { R::learns_curvature; }),
-        diagnosis_(detail::check_start(space_)) {
-    if (diagnosis_.status == Status::running) {
-      const std::string_view fault = rule_.fault(space_);
-      if (!fault.empty()) diagnosis_ = {Status::invalid_input, fault};
-    }
+  /// `make_rule(workspace)` returns the rule.
+  template <Dense Start, std::invocable<const Space&> Make, class... Extras>
+  Optimizer(const Start& start, const Make& make_rule, const Extras&... extras)
+      : space_(start, extras...),
+        rule_(make_rule(space_)),
+        convergence_(space_, detail::LearnsCurvature<R>),
+        differences_(space_),
+        training_(extras...),
+        diagnosis_(detail::check_input(space_, rule_, training_)) {
     if (diagnosis_.status != Status::running) stage_ = Stage::ended;
   }
 
   /// Evaluates the loss until the position has been updated once.
-  template <Loss<Vector> F>
+  template <LossFor<Space> F>
   Status step(F&& loss) {
     do {
       evaluate(loss);
@@ -52,11 +62,30 @@ class Optimizer {
   }
 
   /// One round of ask and tell.
-  template <Loss<Vector> F>
+  template <LossFor<Space> F>
   Status evaluate(F&& loss) {
     const Vector& x = ask();
     if (stage_ == Stage::ended) return status();
-    return tell(static_cast<Scalar>(loss(x, space_.trial_gradient)));
+    if constexpr (has_batches) {
+      return tell(static_cast<Scalar>(loss(x, batch(), space_.trial_gradient)));
+    } else if constexpr (Loss<F, Vector>) {
+      return tell(static_cast<Scalar>(loss(x, space_.trial_gradient)));
+    } else {
+      return tell_value(static_cast<Scalar>(loss(x)));
+    }
+  }
+
+  /// The terms to add up at the point that is asked for.
+  std::span<const Index> batch() requires has_batches {
+    return training_.batches.batch(stage_ == Stage::starting ? 0 : steps_ + 1);
+  }
+
+  /// The mean over all terms at the position, and the norm of its gradient. It counts as an
+  /// evaluation.
+  template <LossFor<Space> F>
+  std::pair<Scalar, Scalar> assess(F&& loss) requires has_batches {
+    ++evaluations_;
+    return training_.assess(space_, loss);
   }
 
   /// The point whose value and gradient are wanted. It stays the same until `tell`.
@@ -71,7 +100,7 @@ class Optimizer {
   /// A call that is refused as invalid_input changes nothing, and a right one may follow.
   template <Dense Gradient>
   Status tell(Scalar value, const Gradient& gradient) {
-    if (pending_) {
+    if (pending_ && !differences_.is_under_way()) {
       if (!detail::same_shape(gradient, space_.position)) return refuse(wrong_shape);
       space_.trial_gradient = gradient.template cast<Scalar>();
     }
@@ -81,14 +110,33 @@ class Optimizer {
   // Not inlined, so that the compiler fuses the same multiplications for every interface.
   [[gnu::noinline]] Status tell(Scalar value) {
     if (stage_ == Stage::ended) return status();
-    if (!pending_) return refuse("tell() was called without ask(): ask for the point first.");
+    if (!pending_) return refuse(not_asked);
+    if (differences_.is_under_way())
+      return refuse("Differences are under way: go on with tell_value().");
     if (!detail::same_shape(space_.trial_gradient, space_.position)) {
       space_.trial_gradient.resizeLike(space_.position);
       return refuse(wrong_shape);
     }
     pending_ = false;
     ++evaluations_;
-    judge(value);
+    space_.trial_value = value;
+    if constexpr (has_batches) training_.take_mean(space_, batch());
+    training_.clip(space_);
+    if constexpr (has_constraint) space_.constraint.reduce(space_, learning_rate());
+    judge();
+    return status();
+  }
+
+  /// For a loss with no gradient: the next calls of `ask` give the points for differences.
+  [[gnu::noinline]] Status tell_value(Scalar value) {
+    static_assert(!detail::Sharded<typename Space::Execution>,
+                  "Differences need all of x on one rank: give a gradient.");
+    if (!pending_) return refuse(not_asked);
+    if (stage_ == Stage::starting) convergence_.expect_fewer_digits();
+    if (differences_.tell(space_, value)) return tell(differences_.centre_value());
+    ++evaluations_;
+    in_step_ = true;
+    diagnosis_ = {};
     return status();
   }
 
@@ -164,12 +212,24 @@ class Optimizer {
   [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
   /// Whether the step under way needs more evaluations.
   [[nodiscard]] bool mid_step() const { return in_step_ && status() == Status::running; }
+  /// Whether the loss was not finite on a bound, so that the run began a little way inside.
+  [[nodiscard]] bool start_was_moved() const { return starts_ > 0; }
   /// Whether the run is over for good: further steps do nothing.
   [[nodiscard]] bool has_ended() const { return stage_ == Stage::ended; }
+
+  [[nodiscard]] const auto& training() const { return training_; }
+
+  void serialize(auto& archive) {
+    archive(space_, rule_, convergence_, differences_, training_, diagnosis_.status,
+            diagnosis_.entry, stage_, pending_, in_step_, steps_, evaluations_, starts_);
+    if (archive.restores()) diagnosis_.cause = {};
+  }
 
  private:
   enum class Stage { starting, stepping, examining, ended };
 
+  static constexpr std::string_view not_asked =
+      "tell() was called without ask(): ask for the point first.";
   static constexpr std::string_view wrong_shape =
       "The gradient has the wrong size: it must have the shape of the position.";
 
@@ -190,15 +250,34 @@ class Optimizer {
 
   /// Makes the next trial point. The loss is never shown one that is not finite.
   [[gnu::noinline]] void prepare() {
-    while (stage_ != Stage::ended && !propose()) judge(detail::not_a_number<Scalar>);
+    while (stage_ != Stage::ended && !propose()) {
+      if (stage_ == Stage::ended) break;
+      space_.trial_value = detail::not_a_number<Scalar>;
+      judge();
+    }
     pending_ = stage_ != Stage::ended;
   }
 
+  [[nodiscard]] Scalar learning_rate() const {
+    if constexpr (detail::HasLearningRate<R>) return rule_.learning_rate();
+    return 0;
+  }
+
   bool propose() {
-    if (stage_ == Stage::stepping) [[likely]] {
-      return rule_.propose(space_);
+    if (stage_ != Stage::stepping) [[unlikely]] {
+      return propose_other();
     }
-    return propose_other();
+    if (!training_.follow_schedules(rule_, steps_)) {
+      end({Status::invalid_input, "A schedule gave a factor that is negative or not finite."});
+      return false;
+    }
+    if (!rule_.propose(space_)) return false;
+    if constexpr (Space::confines && has_momentum) {
+      space_.confine(learning_rate(), rule_.step_size(), rule_.momentum());
+    } else if constexpr (Space::confines && !detail::ConfinesItself<R>) {
+      space_.confine(learning_rate(), rule_.step_size());
+    }
+    return true;
   }
 
   [[gnu::noinline]] bool propose_other() {
@@ -207,11 +286,12 @@ class Optimizer {
       return true;
     }
     convergence_.propose(space_);
-    return std::isfinite(detail::peak_of(space_.execution, space_.trial));
+    if (!std::isfinite(detail::peak_of(space_.execution, space_.trial))) return false;
+    space_.confine(0, 0);
+    return true;
   }
 
-  void judge(Scalar value) {
-    space_.trial_value = value;
+  void judge() {
     diagnosis_ = {};
     in_step_ = true;
     if (stage_ == Stage::stepping) [[likely]] {
@@ -225,6 +305,12 @@ class Optimizer {
 
   [[gnu::noinline]] void judge_start() {
     const Diagnosis diagnosis = detail::judge_start(space_);
+    if constexpr (has_constraint) {
+      // The loss may be infinite on a bound.
+      if (diagnosis.status == Status::bad_start && ++starts_ == 1 &&
+          space_.constraint.step_inside(space_))
+        return;
+    }
     if (diagnosis.status != Status::running) return end(diagnosis);
     convergence_.begin(space_);
     rule_.begin(space_);
@@ -242,6 +328,8 @@ class Optimizer {
       space_.accept_trial();
       ++steps_;
     }
+    // The gradient of one batch says nothing of a minimum.
+    if (training_.is_noisy()) return proceed(Diagnosis{});
     proceed(convergence_.after_step(space_, rule_, verdict == Verdict::stalled, evaluations_));
   }
 
@@ -255,10 +343,13 @@ class Optimizer {
   Space space_;
   R rule_;
   detail::ConvergenceTest<Space> convergence_;
+  detail::Differences<Space> differences_;
+  [[no_unique_address]] detail::Training<Space> training_;
   Diagnosis diagnosis_;
   Stage stage_ = Stage::starting;
   bool pending_ = false;  // A point has been asked for, and not yet told.
   bool in_step_ = false;
+  int starts_ = 0;
 
   std::int64_t steps_ = 0;
   std::int64_t evaluations_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../methods/adam.hpp"
+#include "../methods/fire.hpp"
 #include "../methods/gradient_descent.hpp"
 #include "../methods/hamiltonian.hpp"
 #include "../methods/heavy_ball.hpp"
@@ -14,108 +15,160 @@
 // Each optimizer is a rule on the one driver. They are classes, not aliases, because clang 14
 // cannot deduce an alias's arguments.
 namespace hamopt {
+namespace detail {
+
+template <class Vector, class... Extras>
+using KineticIn = Picked<Role::kinetic, Vector, QuadraticKinetic, Extras...>;
+
+}  // namespace detail
 
 /// Descent under a kinetic energy learned from the run: L-BFGS over a learned diagonal.
-template <Parameters Vector, ExecutionPolicy Execution = Serial>
-struct QuasiNewton : Optimizer<detail::QuasiNewtonRule<Workspace<Vector, Execution>>> {
+template <Parameters Vector, class... Extras>
+struct QuasiNewton : Optimizer<detail::QuasiNewtonRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
-  explicit QuasiNewton(const Start& start, Execution execution = {})
-      : QuasiNewton::Optimizer(start, std::move(execution)) {}
+  explicit QuasiNewton(const Start& start, const Extras&... extras)
+      : QuasiNewton::Optimizer(
+            start, [&](const auto& space) { return typename QuasiNewton::UpdateRule(space); },
+            extras...) {}
 };
 
-template <Dense Start, class Execution = Serial>
-QuasiNewton(const Start&, Execution = {}) -> QuasiNewton<PlainOf<Start>, Execution>;
+template <Dense Start, class... Extras>
+QuasiNewton(const Start&, Extras...) -> QuasiNewton<PlainOf<Start>, Extras...>;
 
 /// x+ = x - step g.
-template <Parameters Vector, ExecutionPolicy Execution = Serial>
-struct GradientDescent : Optimizer<detail::GradientRule<Workspace<Vector, Execution>>> {
+template <Parameters Vector, class... Extras>
+struct GradientDescent : Optimizer<detail::GradientRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
   explicit GradientDescent(const Start& start, const GradientDescentOptions& options = {},
-                           Execution execution = {})
-      : GradientDescent::Optimizer(start, std::move(execution), options) {}
+                           const Extras&... extras)
+      : GradientDescent::Optimizer(
+            start,
+            [&](const auto& space) { return typename GradientDescent::UpdateRule(space, options); },
+            extras...) {}
 };
 
-template <Dense Start, class Execution = Serial>
-GradientDescent(const Start&, const GradientDescentOptions& = {}, Execution = {})
-    -> GradientDescent<PlainOf<Start>, Execution>;
+template <Dense Start, class... Extras>
+GradientDescent(const Start&, const GradientDescentOptions& = {}, Extras...)
+    -> GradientDescent<PlainOf<Start>, Extras...>;
 
 /// Polyak's heavy ball: p+ = (1 - step damping) p - step g;  x+ = x + step p+.
-template <Parameters Vector, ExecutionPolicy Execution = Serial>
-struct HeavyBall : Optimizer<detail::HeavyBallRule<Workspace<Vector, Execution>>> {
+template <Parameters Vector, class... Extras>
+struct HeavyBall : Optimizer<detail::HeavyBallRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
   explicit HeavyBall(const Start& start, const HeavyBallOptions& options = {},
-                     Execution execution = {})
-      : HeavyBall::Optimizer(start, std::move(execution), options) {}
+                     const Extras&... extras)
+      : HeavyBall::Optimizer(
+            start,
+            [&](const auto& space) { return typename HeavyBall::UpdateRule(space, options); },
+            extras...) {}
 };
 
-template <Dense Start, class Execution = Serial>
-HeavyBall(const Start&, const HeavyBallOptions& = {}, Execution = {})
-    -> HeavyBall<PlainOf<Start>, Execution>;
+template <Dense Start, class... Extras>
+HeavyBall(const Start&, const HeavyBallOptions& = {}, Extras...)
+    -> HeavyBall<PlainOf<Start>, Extras...>;
 
 /// Conformal Hamiltonian descent: x' = grad k(p), p' = -g - damping p, by one of four integrators.
-template <Parameters Vector, Kinetic<Vector> K = QuadraticKinetic,
-          ExecutionPolicy Execution = Serial>
-struct HamiltonianDescent : Optimizer<detail::HamiltonianRule<Workspace<Vector, Execution>, K>> {
+template <Parameters Vector, class... Extras>
+struct HamiltonianDescent
+    : Optimizer<detail::HamiltonianRule<Workspace<Vector, Extras...>,
+                                        detail::KineticIn<Vector, Extras...>>> {
   template <Dense Start>
   explicit HamiltonianDescent(const Start& start, const HamiltonianOptions& options = {},
-                              K kinetic = {}, Execution execution = {})
-      : HamiltonianDescent::Optimizer(start, std::move(execution), options, std::move(kinetic)) {}
+                              const Extras&... extras)
+      : HamiltonianDescent::Optimizer(
+            start,
+            [&](const auto& space) {
+              return typename HamiltonianDescent::UpdateRule(
+                  space, options,
+                  detail::pick<detail::Role::kinetic, Vector>(QuadraticKinetic{}, extras...));
+            },
+            extras...) {}
 };
 
-template <Dense Start, class K = QuadraticKinetic, class Execution = Serial>
-HamiltonianDescent(const Start&, const HamiltonianOptions& = {}, K = {}, Execution = {})
-    -> HamiltonianDescent<PlainOf<Start>, K, Execution>;
+template <Dense Start, class... Extras>
+HamiltonianDescent(const Start&, const HamiltonianOptions& = {}, Extras...)
+    -> HamiltonianDescent<PlainOf<Start>, Extras...>;
 
 /// Nesterov's accelerated gradient. Its position is the point y at which the gradient is taken.
-template <Parameters Vector, ExecutionPolicy Execution = Serial>
-struct Nesterov : Optimizer<detail::NesterovRule<Workspace<Vector, Execution>>> {
+template <Parameters Vector, class... Extras>
+struct Nesterov : Optimizer<detail::NesterovRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
   explicit Nesterov(const Start& start, const NesterovOptions& options = {},
-                    Execution execution = {})
-      : Nesterov::Optimizer(start, std::move(execution), options) {}
+                    const Extras&... extras)
+      : Nesterov::Optimizer(
+            start, [&](const auto& space) { return typename Nesterov::UpdateRule(space, options); },
+            extras...) {}
 };
 
-template <Dense Start, class Execution = Serial>
-Nesterov(const Start&, const NesterovOptions& = {}, Execution = {})
-    -> Nesterov<PlainOf<Start>, Execution>;
+template <Dense Start, class... Extras>
+Nesterov(const Start&, const NesterovOptions& = {}, Extras...)
+    -> Nesterov<PlainOf<Start>, Extras...>;
 
 /// Adam, with decoupled weight decay.
-template <Parameters Vector, ExecutionPolicy Execution = Serial>
-struct Adam : Optimizer<detail::AdamRule<Workspace<Vector, Execution>>> {
+template <Parameters Vector, class... Extras>
+struct Adam : Optimizer<detail::AdamRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
-  explicit Adam(const Start& start, const AdamOptions& options = {}, Execution execution = {})
-      : Adam::Optimizer(start, std::move(execution), options) {}
+  explicit Adam(const Start& start, const AdamOptions& options = {}, const Extras&... extras)
+      : Adam::Optimizer(
+            start, [&](const auto& space) { return typename Adam::UpdateRule(space, options); },
+            extras...) {}
 };
 
-template <Dense Start, class Execution = Serial>
-Adam(const Start&, const AdamOptions& = {}, Execution = {}) -> Adam<PlainOf<Start>, Execution>;
+template <Dense Start, class... Extras>
+Adam(const Start&, const AdamOptions& = {}, Extras...) -> Adam<PlainOf<Start>, Extras...>;
 
 /// Relativistic gradient descent. Its position is the point y at which the gradient is taken.
-template <Parameters Vector, ExecutionPolicy Execution = Serial>
+template <Parameters Vector, class... Extras>
 struct RelativisticDescent
-    : Optimizer<detail::RelativisticDescentRule<Workspace<Vector, Execution>>> {
+    : Optimizer<detail::RelativisticDescentRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
   explicit RelativisticDescent(const Start& start, const RelativisticDescentOptions& options = {},
-                               Execution execution = {})
-      : RelativisticDescent::Optimizer(start, std::move(execution), options,
-                                       RelativisticKinetic{.speed_limit = options.speed_limit}) {}
+                               const Extras&... extras)
+      : RelativisticDescent::Optimizer(
+            start,
+            [&](const auto& space) {
+              return typename RelativisticDescent::UpdateRule(
+                  space, options, RelativisticKinetic{.speed_limit = options.speed_limit});
+            },
+            extras...) {}
 };
 
-template <Dense Start, class Execution = Serial>
-RelativisticDescent(const Start&, const RelativisticDescentOptions& = {}, Execution = {})
-    -> RelativisticDescent<PlainOf<Start>, Execution>;
+template <Dense Start, class... Extras>
+RelativisticDescent(const Start&, const RelativisticDescentOptions& = {}, Extras...)
+    -> RelativisticDescent<PlainOf<Start>, Extras...>;
 
 /// Dual-space preconditioned descent: x+ = x - step grad k(g).
-template <Parameters Vector, Kinetic<Vector> K, ExecutionPolicy Execution = Serial>
-struct DualDescent : Optimizer<detail::GradientRule<Workspace<Vector, Execution>, K>> {
+template <Parameters Vector, class... Extras>
+struct DualDescent : Optimizer<detail::GradientRule<Workspace<Vector, Extras...>,
+                                                    detail::KineticIn<Vector, Extras...>>> {
   template <Dense Start>
-  DualDescent(const Start& start, const GradientDescentOptions& options, K kinetic,
-              Execution execution = {})
-      : DualDescent::Optimizer(start, std::move(execution), options, std::move(kinetic)) {}
+  explicit DualDescent(const Start& start, const GradientDescentOptions& options = {},
+                       const Extras&... extras)
+      : DualDescent::Optimizer(
+            start,
+            [&](const auto& space) {
+              return typename DualDescent::UpdateRule(
+                  space, options,
+                  detail::pick<detail::Role::kinetic, Vector>(QuadraticKinetic{}, extras...));
+            },
+            extras...) {}
 };
 
-template <Dense Start, class K, class Execution = Serial>
-DualDescent(const Start&, const GradientDescentOptions&, K, Execution = {})
-    -> DualDescent<PlainOf<Start>, K, Execution>;
+template <Dense Start, class... Extras>
+DualDescent(const Start&, const GradientDescentOptions& = {}, Extras...)
+    -> DualDescent<PlainOf<Start>, Extras...>;
+
+/// The fast inertial relaxation engine, FIRE 2.0.
+template <Parameters Vector, class... Extras>
+struct Fire : Optimizer<detail::FireRule<Workspace<Vector, Extras...>>> {
+  template <Dense Start>
+  explicit Fire(const Start& start, const FireOptions& options = {}, const Extras&... extras)
+      : Fire::Optimizer(
+            start, [&](const auto& space) { return typename Fire::UpdateRule(space, options); },
+            extras...) {}
+};
+
+template <Dense Start, class... Extras>
+Fire(const Start&, const FireOptions& = {}, Extras...) -> Fire<PlainOf<Start>, Extras...>;
 
 }  // namespace hamopt

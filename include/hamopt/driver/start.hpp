@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../core/status.hpp"
-#include "../execution/algebra.hpp"
+#include "../methods/workspace.hpp"
 
 #include <bit>
 #include <cstdint>
@@ -11,12 +11,26 @@ namespace hamopt::detail {
 /// A NaN whose payload survives widening. It fills the gradient before the first call to the loss.
 inline constexpr std::uint32_t unwritten_bits = 0x7fea5a5a;
 
+/// Checks all that the constructor was given, and moves the start inside the constraint.
 template <class Space>
-Diagnosis check_start(const Space& space) {
+Diagnosis check_input(Space& space, const auto& rule, const auto& training) {
   if (space.position.size() == 0) return {Status::invalid_input, "The start is empty."};
-  if (std::isfinite(peak_of(space.execution, space.position))) return {};
-  return {Status::invalid_input, "The start holds a NaN or an infinity.",
-          first_non_finite(space.position)};
+  if (!std::isfinite(peak_of(space.execution, space.position))) {
+    return {Status::invalid_input, "The start holds a NaN or an infinity.",
+            first_non_finite(space.position)};
+  }
+  std::string_view fault = rule.fault(space);
+  if (fault.empty()) fault = training.fault(rule.tunes_itself());
+  if constexpr (Space::template has<Role::max_move>) {
+    if (!is_positive(space.max_move.length))
+      fault = "MaxMove's length must be positive and finite.";
+  }
+  if (!fault.empty()) return {Status::invalid_input, fault};
+  if constexpr (Space::template has<Role::constraint>) {
+    if (space.constraint.fault().status != Status::running) return space.constraint.fault();
+    space.constraint.enter(space);
+  }
+  return {};
 }
 
 template <class Space>

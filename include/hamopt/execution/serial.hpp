@@ -55,6 +55,8 @@ concept ExecutionPolicy = requires(const E& policy, Tally<double, 1> (*work)(Ind
 
 /// Runs on the calling thread.
 struct Serial {
+  /// Whether `condition` holds anywhere in the run.
+  [[nodiscard]] static bool any(bool condition) { return condition; }
   /// Calls `work(begin, end)` on each block and merges the tallies in the order of the blocks.
   template <std::invocable<Index, Index> Work>
   HAMOPT_INLINE auto run(Index size, const Work& work) const {

@@ -52,10 +52,12 @@ class DiagonalLearning {
 
   [[nodiscard]] bool is_trusted() const { return score_ > 4; }
 
+  void serialize(auto& archive) { archive(score_, pairs_, skipped_); }
+
  private:
   T score_ = 0;
   std::int64_t pairs_ = 0;
-std::int64_t skipped_ = 0;
+  std::int64_t skipped_ = 0;
 };
 
 }  // namespace hamopt::detail

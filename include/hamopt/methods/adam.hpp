@@ -40,7 +40,14 @@ class AdamRule {
                : "The weight decay must be zero or positive, and finite.";
   }
   [[nodiscard]] bool tunes_itself() const { return false; }
-  [[nodiscard]] T step_size() const { return T(options_.step); }
+  [[nodiscard]] T step_size() const { return step_; }
+  void scale_step(T factor) { step_ = factor * T(options_.step); }
+
+  void serialize(auto& archive) {
+    const auto& o = options_;
+    archive.expect(std::string_view("Adam"), o.step, o.beta1, o.beta2, o.epsilon, o.weight_decay);
+    archive(mean_, square_, step_, weight1_, weight2_);
+  }
 
   void begin(Space& /*space*/) {}
 
@@ -50,16 +57,16 @@ class AdamRule {
     weight1_ += take1 * (1 - weight1_);
     weight2_ += take2 * (1 - weight2_);
     const T root = std::sqrt(weight2_);
-    const auto kernel =
-        [=, keep1 = T(options_.beta1), keep2 = T(options_.beta2),
-         shrink = T(1 - options_.step * options_.weight_decay),
-         reach = T(options_.step) * root / weight1_, floor = T(options_.epsilon) * root](
-            auto& tally, auto& next, auto& m, auto& v, const auto& x, const auto& g) {
-          m = keep1 * m + take1 * g;
-          v = keep2 * v + take2 * g * g;
-          next = shrink * x - reach * m / (simd::sqrt(v) + floor);
-          tally.sum[0] += next;
-        };
+    const auto kernel = [=, keep1 = T(options_.beta1), keep2 = T(options_.beta2),
+                         shrink = 1 - step_ * T(options_.weight_decay),
+                         reach = step_ * root / weight1_, floor = T(options_.epsilon) * root](
+                            auto& tally, auto& next, auto& m, auto& v, const auto& x,
+                            const auto& g) {
+      m = keep1 * m + take1 * g;
+      v = keep2 * v + take2 * g * g;
+      next = shrink * x - reach * m / (simd::sqrt(v) + floor);
+      tally.sum[0] += next;
+    };
     return space.write_trial(true, [&](auto& next) {
       return sweep<1>(space.execution, kernel, next, mean_, square_, std::as_const(space.position),
                       std::as_const(space.gradient))
@@ -75,6 +82,7 @@ class AdamRule {
   AdamOptions options_;
   typename Space::Vector mean_;
   typename Space::Vector square_;
+  T step_ = T(options_.step);
   T weight1_ = 0;  // 1 - beta1^n.
   T weight2_ = 0;  // 1 - beta2^n.
 };

@@ -31,6 +31,18 @@ class GradientRule {
   [[nodiscard]] bool tunes_itself() const { return !options_.step; }
   [[nodiscard]] T step_size() const { return step_; }
 
+  static constexpr bool takes_kinetic = !std::is_same_v<K, QuadraticKinetic>;
+  /// The factor on the gradient in the next move.
+  [[nodiscard]] T learning_rate() const requires std::is_same_v<K, QuadraticKinetic> {
+    return step_;
+  }
+  void scale_step(T factor) { step_ = factor * T(*options_.step); }
+
+  void serialize(auto& archive) {
+    archive.expect(std::string_view("GradientDescent"), options_.step);
+    archive(step_, ceiling_, grow_, shrink_);
+  }
+
   void begin(Space& space) {
     step_ = tunes_itself() ? motion_.first_step(space, 1) : T(*options_.step);
     ceiling_.set(space.value);

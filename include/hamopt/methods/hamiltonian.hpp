@@ -34,7 +34,16 @@ class HamiltonianScheme {
     if (options.integrator == Integrator::implicit) implicit_.emplace(space);
   }
 
+  static constexpr bool takes_kinetic = true;
+
+  void serialize(auto& archive) {
+    archive.expect(std::string_view("HamiltonianDescent"), options_.integrator);
+    if (implicit_) archive(*implicit_);
+  }
+
   [[nodiscard]] std::string_view fault() const {
+    if (implicit_ && Space::confines)
+      return "The implicit integrator takes neither a constraint nor MaxMove.";
     const bool known = options_.integrator >= Integrator::first_explicit &&
                        options_.integrator <= Integrator::leapfrog;
     return known ? "" : "The integrator is not one of the four in hamopt::Integrator.";

@@ -55,6 +55,8 @@ class HeavyBallScheme {
   }
   [[nodiscard]] T retention(T friction) const { return 1 - friction; }
   [[nodiscard]] T target_strain() const { return T(1.7); }
+  static constexpr bool is_heavy_ball = true;
+  void serialize(auto& archive) { archive.expect(std::string_view("HeavyBall")); }
 
   template <class Particle>
   bool propose(Space& space, Particle& particle, const Pace<T>& pace) const {

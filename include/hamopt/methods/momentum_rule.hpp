@@ -15,6 +15,8 @@ struct Pace {
   T keep;  ///< The share of the momentum that friction leaves.
   bool tuned;
   bool at_rest;  ///< The tuner has just stopped the particle.
+
+  void serialize(auto& archive) { archive(step, keep, tuned, at_rest); }
 };
 
 /// A momentum, and the kernels that move it.
@@ -53,6 +55,11 @@ struct Particle : Motion<Space, K> {
                           .sum;
     foreseen_squares = sums[1];
     return space.inspect_trial(sums[0]);
+  }
+
+  void serialize(auto& archive) {
+    archive(momentum, foreseen_squares);
+    if constexpr (learns) archive(this->kinetic());
   }
 
   std::optional<T> foreseen_squares;
@@ -96,13 +103,28 @@ class MomentumRule {
     return norm(space.execution, particle_.momentum) / pace_.step;
   }
 
+  static constexpr bool takes_kinetic = requires { Scheme::takes_kinetic; };
+  /// The factor on the gradient in the next move.
+  [[nodiscard]] T learning_rate() const requires(Scheme::is_heavy_ball) {
+    return pace_.step * pace_.step;
+  }
+
+  void scale_step(T step_factor, T damping_factor) {
+    const T step = step_factor * T(*scheme_.step());
+    const T keep = scheme_.retention(step * damping_factor * T(scheme_.damping().value_or(1)));
+    if (step != pace_.step || keep != pace_.keep) particle_.foreseen_squares.reset();
+    pace_ = {step, keep, false, false};
+  }
+
+  void serialize(auto& archive) {
+    archive(scheme_);
+    archive.expect(scheme_.step(), scheme_.damping());
+    archive(particle_, tuner_, pace_);
+  }
+
   void begin(Space& space) {
     particle_.foreseen_squares.reset();
-    if (!tunes_itself()) {
-      const T step = T(*scheme_.step());
-      pace_ = {step, scheme_.retention(step * T(scheme_.damping().value_or(1))), false, false};
-      return;
-    }
+    if (!tunes_itself()) return scale_step(1, 1);
     const T kinetic = kinetic_energy(space);
     tuner_.begin(particle_.first_step(space, 2), scheme_.target_strain(), space.value + kinetic,
                  kinetic == 0);
@@ -129,6 +151,7 @@ class MomentumRule {
 
  private:
   using Order = typename StepTuner<T>::Order;
+  static constexpr bool notes_drift = requires { Scheme::notes_drift; };
 
   bool inspect(Space& space) {
     if constexpr (Particle<Space, K>::radial) {
@@ -140,8 +163,7 @@ class MomentumRule {
   }
 
   Verdict tune(Space& space) {
-    const Vector& moved_by = requires { Scheme::notes_drift; }
-    ? space.scratch : particle_.momentum;
+    const Vector& moved_by = notes_drift ? space.scratch : particle_.momentum;
     const Order order = tuner_.judge(sound(space, particle_, moved_by, pace_.step), space.value);
     if (order == Order::go_on) {
       finish(space);

@@ -34,6 +34,12 @@ class NesterovScheme : public HeavyBallScheme<Space> {
         restart_(o.restart) {}
 
   [[nodiscard]] T target_strain() const { return 1; }
+  static constexpr bool is_heavy_ball = false;
+
+  void serialize(auto& archive) {
+    archive.expect(std::string_view("Nesterov"), scheduled_, restart_);
+    archive(started_, age_);
+  }
 
   template <class Particle>
   bool propose(Space& space, Particle& particle, Pace<T> pace) {

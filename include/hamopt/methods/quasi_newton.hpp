@@ -17,6 +17,7 @@ class QuasiNewtonRule {
   using Space = SpaceType;
   using T = typename Space::Scalar;
   static constexpr bool learns_curvature = true;
+  static constexpr bool confines_itself = true;
 
   explicit QuasiNewtonRule(const Space& space) {
     const Index size = space.position.size();
@@ -73,9 +74,25 @@ class QuasiNewtonRule {
         memory.restart(space);
         search(space, memory, 1);
       }
-      return space.write_trial(
-          false, [&](auto& next) { return memory.reach(space, next, search_.step()); });
+      const auto reach = [&] {
+        return space.write_trial(
+            false, [&](auto& next) { return memory.reach(space, next, search_.step()); });
+      };
+      if constexpr (Space::confines) return reach() && follow_constraint(space, memory, reach);
+      return reach();
     });
+  }
+
+  void serialize(auto& archive) {
+    archive.expect(std::string_view("QuasiNewton"));
+    if constexpr (may_be_small) {
+      if (precise_) archive(*precise_);
+    }
+    if constexpr (may_be_large) {
+      if (compact_) archive(*compact_);
+    }
+    archive(search_, noise_, first_value_, inverse_power_, restart_, has_moved_, walled_, walls_,
+            is_precise_, fresh_, cut_);
   }
 
   Verdict judge(Space& space) {
@@ -105,13 +122,35 @@ class QuasiNewtonRule {
     }
   }
 
-  void search(const Space& space, const auto& memory, T first_step) {
+  /// Confines the trial point. If that changes the way there, the search goes on along the chord,
+  /// and takes a point that was cut short as soon as it is low enough.
+  bool follow_constraint(Space& space, auto& memory, const auto& reach) {
+    for (T t = search_.step();; t /= 16) {
+      const bool cut = space.confine(0, 0);
+      if (!cut && !fresh_) return true;
+      space.trial_value = space.value;
+      if (memory.bend_towards_trial(space, t)) {
+        search(space, memory, t, cut);
+        fresh_ = false;
+        return true;
+      }
+      // With nothing cut, the trial is the position itself, and the search will lengthen the step.
+      if (!cut) return true;
+      search(space, memory, t / 16);
+      reach();
+    }
+  }
+
+  void search(const Space& space, const auto& memory, T first_step, bool cut = false) {
+    fresh_ = true;
+    cut_ = cut;
     // Values go to the search as rises, in the memory's unit of energy.
     const T noise = (4 * rounding_of(space.trial_value) + noise_) / memory.gauge() / memory.gauge();
     search_.begin({.value = 0,
                    .slope = memory.slope(),
                    .first_step = first_step,
                    .flatness = T(0.9),
+                   .longest = cut ? first_step : infinity<T>,
                    .noise = noise});
   }
 
@@ -129,7 +168,7 @@ class QuasiNewtonRule {
         rise < T(1e-4) * (first_value_ - space.value) +
                    std::sqrt(epsilon<T>) * std::abs(space.value)) {
       noise_ = 4 * rise;
-      search(space, memory, std::max(t, T(1)));
+      search(space, memory, std::max(t, T(1)), cut_ && t >= 1);
       if (t < 1) return Verdict::retry;
     }
     switch (search_.tell(scaled_rise, slope)) {
@@ -142,7 +181,9 @@ class QuasiNewtonRule {
     }
     if (std::abs(space.trial_value) < std::abs(space.value))
       noise_ *= std::abs(space.trial_value / space.value);
-    const T next_step = leap(t, slope / memory.slope(), scaled_rise / (t * memory.slope()));
+    const T ratio = slope / memory.slope();
+    const T next_step =
+        cut_ && ratio > T(0.9) ? 4 : leap(t, ratio, scaled_rise / (t * memory.slope()));
     has_moved_ = true;
     restart_ = !memory.learn(space, t);
     if (!restart_) search(space, memory, next_step);
@@ -186,6 +227,8 @@ class QuasiNewtonRule {
   bool walled_ = false;  // The last search that failed met a value that is not finite.
   int walls_ = 0;
   bool is_precise_;
+  bool fresh_ = false;  // The direction has yet to meet the constraint.
+  bool cut_ = false;    // The constraint has cut the step short.
 };
 
 }  // namespace hamopt::detail

@@ -37,6 +37,9 @@ class RelativisticScheme {
   [[nodiscard]] T retention(T friction) const { return std::exp(-friction); }
   [[nodiscard]] T target_strain() const { return T(1.7); }
   [[nodiscard]] bool is_first_explicit() const { return false; }
+  void serialize(auto& archive) {
+    archive.expect(std::string_view("RelativisticDescent"), options_.speed_limit, options_.alpha);
+  }
 
   template <class Particle>
   bool propose(Space& space, Particle& particle, const Pace<T>& pace) const {

@@ -106,15 +106,39 @@ class SecantMemory {
     return checksum;
   }
 
+  /// Aims at the trial point, which a constraint has moved, if the way there leads downhill. It
+  /// then lies at the step t.
+  bool bend_towards_trial(Space& space, T t) {
+    const auto measure = [inverse = 1 / gauge_](auto& tally, const auto& next, const auto& x,
+                                                const auto& g) {
+      tally.sum[0] += inverse * g * (next - x);
+    };
+    const T slope = sweep<1>(space.execution, measure, std::as_const(space.trial),
+                             std::as_const(space.position), std::as_const(space.gradient))
+                        .sum[0] /
+                    (t * gauge_);
+    if (!(slope < 0)) return false;
+    const auto redirect = [inverse = 1 / (t * gauge_)](const auto& next, const auto& x,
+                                                       const auto& unit, auto& d) {
+      d = simd::convert<H>((next - x) / unit * inverse);
+    };
+    Span direction{s(table_.size())};
+    sweep(space.execution, redirect, std::as_const(space.trial), std::as_const(space.position),
+          std::as_const(unit_), direction);
+    slope_ = slope;
+    return true;
+  }
+
   /// Inspects the trial, and returns the change in the slope. In the same pass it finds all that
   /// `learn` needs, since most trials are accepted.
   [[gnu::flatten]] T survey(Space& space) {
     const auto convert = [inverse = 1 / gauge_](auto& tally, const auto& g, const auto& before,
-                                                const auto& unit, auto& work, auto& change) {
+                                                const auto& unit, auto& work, auto& change,
+                                                const auto&... bounded) {
       const auto factor = unit * inverse;
       tally.sum[0] += g * g;
       work = simd::convert<H>(g * factor);
-      change = simd::convert<H>((g - before) * factor);
+      change = simd::convert<H>(change_of(g, before, bounded...) * factor);
     };
     const auto compare = [](auto& tally, const auto& g, const auto& d, const auto& change) {
       tally.sum[0] += g * g;
@@ -127,11 +151,23 @@ class SecantMemory {
     const auto work = [&](Index first, Index last) {
       Survey tally;
       for_each_tile(first, last, [&](Index begin, Index end) {
-        tally.sum[squares] +=
-            sweep_block<T, 1, 0>(begin, end, convert, std::as_const(space.trial_gradient).data(),
-                                 std::as_const(space.gradient).data(), std::as_const(unit_).data(),
-                                 column(work_column), y(count))
-                .sum[0];
+        const auto convert_with = [&](const Vector& before, const auto&... bounded) {
+          return sweep_block<T, 1, 0>(
+                     begin, end, convert, std::as_const(space.trial_gradient).data(), before.data(),
+                     std::as_const(unit_).data(), column(work_column), y(count), bounded.data()...)
+              .sum[0];
+        };
+        if constexpr (constrained) {
+          tally.sum[squares] +=
+              convert_with(space.constraint.smooth_gradient(),
+                           space.constraint.trial_smooth_gradient(), space.position, space.trial);
+          const H* change = y(count);
+          const H* last = y(std::max(count - 1, 0));
+          add_products(&tally.sum[across], columns.data(), count, change, begin, padded(end));
+          add_products(&tally.sum[across + count], &last, 1, columns[count], begin, padded(end));
+        } else {
+          tally.sum[squares] += convert_with(space.gradient);
+        }
         const H* g = column(work_column);
         const auto part = sweep_block<H, 4, 0>(begin, padded(end), compare, g, columns[count],
                                                static_cast<const H*>(y(count)));
@@ -160,7 +196,10 @@ class SecantMemory {
     }
     if (curved) {
       const int count = table_.size();
-      store_pair(space, table_.add(&sum[along], shrink, t, sum[bend], limit_), count);
+      store_pair(space,
+                 table_.add(&sum[along], shrink, t, sum[bend], limit_,
+                            constrained ? sum.data() + across : nullptr),
+                 count);
     } else {
       table_.move(&sum[along], shrink);
       scale_ *= t;
@@ -171,10 +210,24 @@ class SecantMemory {
     return true;
   }
 
+  void serialize(auto& archive) {
+    archive(unit_, store_, table_, learning_, survey_.sum, weights_, gauge_, work_gain_, scale_,
+            slope_, oldest_, narrow_pairs_, formed_);
+  }
+
  private:
   enum Column { work_column, a_column, b_column, d_column, first_pair };
   enum Sum { squares, scaled_squares, bend, direction_squares, change_squares, along };
-  using Survey = Tally<T, along + Capacity + 1>;
+  static constexpr bool constrained = Space::template has<Role::constraint>;
+  static constexpr int across = along + Capacity + 1;
+  using Survey = Tally<T, across + (constrained ? Capacity + 1 : 0)>;
+
+  static auto change_of(auto g, auto before) { return g - before; }
+  /// The reduced gradient g jumps at a bound, so the change is that of the smooth one, and is left
+  /// out for variables that stay held.
+  static auto change_of(auto g, auto before, auto smooth, auto x, auto next) {
+    return x == next && g == 0 ? simd::zero_like(g) : smooth - before;
+  }
 
   static constexpr Index padded(Index size) { return (size + lanes - 1) / lanes * lanes; }
   static constexpr int fixed_size = Vector::SizeAtCompileTime;
@@ -215,7 +268,11 @@ class SecantMemory {
                             const auto& last_y, auto&... diagonal) {
       step = s_scale * step - s_overlap * last_s;
       change = y_scale * change - y_overlap * last_y;
-      if constexpr (sizeof...(diagonal) > 0) { update(tally, diagonal..., step, change); } else { tally.sum[0] += change * change; }
+      if constexpr (sizeof...(diagonal) > 0) {
+        update(tally, diagonal..., step, change);
+      } else {
+        tally.sum[0] += change * change;
+      }
     };
     const int last = std::max(slot - 1, 0);
     Span step{s(slot), store_.rows()}, change{y(slot)}, a{column(a_column)}, b{column(b_column)},
@@ -226,7 +283,9 @@ class SecantMemory {
       scale_ = 1 / T(sweep<1>(space.execution, kernel, step, change, last_s, last_y).sum[0]);
       return;
     }
-    const auto sum = sweep<DiagonalLearning<T>::sums>(space.execution, kernel, step, change, last_s, last_y, a, b, d).sum;
+    const auto sum = sweep<DiagonalLearning<T>::sums>(space.execution, kernel, step, change, last_s,
+                                                      last_y, a, b, d)
+                         .sum;
     learning_.score(sum);
     if (std::min(T(sum[0]) * T(sum[1]), T(sum[2]) * T(sum[3])) > T(1e5)) ++narrow_pairs_;
     scale_ = 1 / T(sum[learning_.is_trusted() ? 4 : 1]);

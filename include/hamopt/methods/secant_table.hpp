@@ -32,20 +32,23 @@ class SecantTable {
     for (int i = 0; i < size_; ++i) along_[i] = along[i] / shrink;
   }
 
-  /// Adds the pair of a step t d that changed the slope along d by `bend`; `along[size()]` is <d,
-  /// g>. The oldest pair makes way once there are `limit`.
-  Recipe add(const T* along, T shrink, T t, T bend, int limit) {
+  /// Adds the pair of a step t d that changed the slope along d by `bend`; `along[size()]` is <d, g>.
+  /// The oldest pair makes way once there are `limit`. Where a constraint has changed d and g,
+  /// `across` must hold each <s_i, change>, and then <d, y_last>.
+  Recipe add(const T* along, T shrink, T t, T bend, int limit, const T* across = nullptr) {
     const int last = size_ - 1;
     const T y_scale = 1 / std::sqrt(t * bend);
     Recipe recipe{t * y_scale, y_scale, 0, 0};
     Row column;
-    for (int i = 0; i < size_; ++i) column[i] = (along[i] - along_[i]) * y_scale;
+    for (int i = 0; i < size_; ++i)
+      column[i] = (across != nullptr ? across[i] : along[i] - along_[i]) * y_scale;
     T newest = recipe.s_scale * along[size_];
 
     // On a quadratic, <s, y_last> = <s_last, y>. Where that nearly holds, making the pair conjugate
     // to the last one gives the iterates of an exact line search, for no further evaluation.
     if (size_ > 0) {
-      const T a = -recipe.s_scale * along_[last];  // Since H y_last = s_last.
+      // Unconstrained, <d, y_last> = -<g, s_last>, since H y_last = s_last.
+      const T a = recipe.s_scale * (across != nullptr ? across[size_] : -along_[last]);
       const T b = column[last];
       const T rest = 1 - a * b;
       if (rest < 1 && rest > T(1e-3) && std::abs(a - b) < T(0.1)) {
@@ -84,6 +87,8 @@ class SecantTable {
       alpha[j] -= beta;
     }
   }
+
+  void serialize(auto& archive) { archive(products_, along_, size_, next_); }
 
  private:
   /// <s_i, y_j> for i = j - 1, j - 2, ...

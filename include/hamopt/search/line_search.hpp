@@ -23,7 +23,9 @@ class LineSearch {
     T slope;       ///< phi'(0), negative.
     T first_step;  ///< The first t to try.
     T flatness;    ///< Accept once |phi'(t)| <= flatness |phi'(0)|.
-    T noise;       ///< Differences in phi up to this size mean nothing.
+    T longest =
+        infinity<T>;  ///< A step this long is accepted if it is low enough and still falling.
+    T noise;          ///< Differences in phi up to this size mean nothing.
   };
 
   void begin(const Goal& goal) {
@@ -42,6 +44,8 @@ class LineSearch {
     if (settling_) return is_low(now) ? Outcome::accepted : Outcome::failed;
     const bool low = is_low(now);
     if (low && std::abs(slope) <= goal_.flatness * -goal_.slope) return Outcome::accepted;
+
+    if (low && slope < 0 && step_ >= goal_.longest) return Outcome::accepted;
 
     const Sample before = low_;
     const T width_before = high_.step - low_.step;
@@ -62,6 +66,13 @@ class LineSearch {
     settling_ = true;
     step_ = best_.step;
     return Outcome::retry;
+  }
+
+  void serialize(auto& archive) {
+    archive(goal_.value, goal_.slope, goal_.first_step, goal_.flatness, goal_.longest, goal_.noise);
+    for (Sample* sample : {&low_, &high_, &best_})
+      archive(sample->step, sample->value, sample->slope);
+    archive(grow_, shrink_, step_, trials_, settling_);
   }
 
  private:

@@ -32,6 +32,8 @@ class Ceiling {
     return rise <= rounding + noise && trial.strain < 2;
   }
 
+  void serialize(auto& archive) { archive(start_, level_); }
+
  private:
   T start_ = 0;
   T level_ = 0;
@@ -106,6 +108,8 @@ class StepTuner {
     if (growth != 1) wait_ = patience_ = 0;
     halt(value);
   }
+
+  void serialize(auto& archive) { archive(ceiling_, grow_, shrink_, step_, target_, room_, age_, review_, patience_, wait_, proven_, lengthening_); }
 
  private:
   /// A longer step may wake a stiff mode that had died down. So each cut that ends a series of

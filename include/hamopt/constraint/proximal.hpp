@@ -1,0 +1,150 @@
+#pragma once
+
+#include "../core/status.hpp"
+#include "../execution/algebra.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+namespace hamopt {
+namespace detail {
+
+/// A convex term h, given by its proximal map. Rules and probes see the gradient mapping
+/// G = (x - prox(x - t g, t)) / t, which is zero exactly where f + h is stationary.
+template <Parameters Vector, class Term>
+class ProximalMap {
+ public:
+  using T = typename Vector::Scalar;
+  static constexpr bool is_separable = false;
+
+  ProximalMap(Term term, const Vector& start, std::string_view fault)
+      : term_(std::move(term)),
+        raw_(shaped_like(start)),
+        trial_raw_(shaped_like(start)),
+        before_(shaped_like(start)),
+        fault_{fault.empty() ? Status::running : Status::invalid_input, fault} {}
+
+  [[nodiscard]] const Diagnosis& fault() const { return fault_; }
+  [[nodiscard]] std::pair<T, T> domain(Index /*i*/) const { return {-infinity<T>, infinity<T>}; }
+  [[nodiscard]] bool holds(const Vector& /*x*/, Index /*i*/) const { return false; }
+  void enter(auto& space) { term_.prox(space.position, T(0)); }
+  bool step_inside(auto& /*space*/) const { return false; }
+  [[nodiscard]] T penalty(const auto& space) { return term_.penalty(space.position); }
+  void accept() { raw_.swap(trial_raw_); }
+
+  /// `rate` is the rule's learning rate, or NaN before it has one.
+  void reduce(auto& space, T rate) {
+    const auto& execution = space.execution;
+    const T length = norm(execution, space.trial_gradient);
+    if (!std::isfinite(length)) return;
+    // t follows the rate only loosely, so that G is one function over many steps.
+    if (std::isnan(rate))
+      rate = std::max(norm(execution, space.trial), T(1)) / 100 / (length > 0 ? length : 1);
+    if (!(rate < 64 * t_ && rate > t_ / 4)) t_ = std::min(rate, 1 / smallest<T>) / 4;
+    trial_raw_.swap(space.trial_gradient);
+    combine(execution, space.trial_gradient, 1, space.trial, -t_, trial_raw_);
+    term_.prox(space.trial_gradient, t_);
+    combine(execution, space.trial_gradient, 1, space.trial, -1, space.trial_gradient);
+    combine(execution, space.trial_gradient, 1 / t_, space.trial_gradient, 0, space.trial_gradient);
+    space.trial_value += term_.penalty(std::as_const(space.trial));
+  }
+
+  /// Turns the rule's step along G, at the learning rate `rate`, into the proximal step along g.
+  bool confine(auto& space, T rate, [[maybe_unused]] T step, auto&... momentum) {
+    const auto& execution = space.execution;
+    copy(execution, before_, space.trial);
+    combine(execution, space.trial, 1, space.trial, rate, space.gradient);
+    combine(execution, space.trial, 1, space.trial, -rate, raw_);
+    term_.prox(space.trial, rate);
+    combine(execution, before_, 1, space.trial, -1, before_);
+    (combine(execution, momentum, 1, momentum, 1 / step, before_), ...);
+    return false;
+  }
+
+  void serialize(auto& archive) {
+    archive.expect(std::string_view("Proximal"));
+    archive(raw_, trial_raw_, t_);
+  }
+
+ private:
+  Term term_;
+  Vector raw_;
+  Vector trial_raw_;
+  Vector before_;
+  Diagnosis fault_;
+  T t_ = 0;
+};
+
+struct NoPenalty {
+  template <Parameters Vector>
+  typename Vector::Scalar operator()(const Vector& /*x*/) const {
+    return 0;
+  }
+};
+
+}  // namespace detail
+
+/// Adds a convex h to the loss. `prox(x, t)` replaces x by the z that minimises
+/// t h(z) + |z - x|^2 / 2, and `penalty(x)` returns h(x). For a set, give just its projection.
+template <class Prox, class Penalty = detail::NoPenalty>
+struct Proximal {
+  Prox prox;
+  Penalty penalty = {};
+
+  template <Parameters Vector>
+  requires std::invocable<Prox&, Vector&, typename Vector::Scalar> &&
+      std::invocable<Penalty&, const Vector&>
+  [[nodiscard]] auto constraint_for(const Vector& start, std::string_view fault = {}) const {
+    return detail::ProximalMap<Vector, Proximal>(*this, start, fault);
+  }
+};
+
+template <class Prox>
+Proximal(Prox) -> Proximal<Prox>;
+template <class Prox, class Penalty>
+Proximal(Prox, Penalty) -> Proximal<Prox, Penalty>;
+
+/// x >= 0, with entries that add up to `total`.
+struct Simplex {
+  double total = 1;
+
+  template <Parameters Vector, class T = typename Vector::Scalar>
+  void operator()(Vector& x, T /*t*/) const {
+    // x = max(x - level, 0), where each round raises the level and drops entries, until none drops.
+    x.array() -= x.maxCoeff();
+    T level = -T(total);
+    for (Index kept = 0, before = -1; kept != before;) {
+      before = std::exchange(kept, (x.array() > level).count());
+      level =
+          std::max(level, ((x.array() > level).select(x.array(), 0).sum() - T(total)) / T(kept));
+    }
+    x = (x.array() - level).max(0);
+  }
+
+  template <Parameters Vector>
+  [[nodiscard]] auto constraint_for(const Vector& start) const {
+    return Proximal{*this}.constraint_for(
+        start,
+        detail::is_positive(total) ? "" : "The simplex's total must be positive and finite.");
+  }
+};
+
+/// |x| <= radius.
+struct Ball {
+  double radius = 1;
+
+  template <Parameters Vector, class T = typename Vector::Scalar>
+  void operator()(Vector& x, T /*t*/) const {
+    const T length = detail::length_of(x);
+    if (length > T(radius)) x *= T(radius) / length;
+  }
+
+  template <Parameters Vector>
+  [[nodiscard]] auto constraint_for(const Vector& start) const {
+    return Proximal{*this}.constraint_for(
+        start, detail::is_positive(radius) ? "" : "The ball's radius must be positive and finite.");
+  }
+};
+
+}  // namespace hamopt

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "../methods/workspace.hpp"
+
+/// What a rule may offer beyond the concept Rule, and which extras need it.
+namespace hamopt::detail {
+
+template <class R>
+concept HasMomentum = requires(R& rule) {
+  rule.momentum();
+};
+
+template <class R>
+concept LearnsCurvature = R::learns_curvature;
+
+template <class R>
+concept ConfinesItself = R::confines_itself;
+
+template <class R>
+concept TakesKinetic = R::takes_kinetic;
+
+/// The move is a plain multiple of the gradient, plus inertia.
+template <class R>
+concept HasLearningRate = requires(const R& rule) {
+  rule.learning_rate();
+};
+
+template <class R>
+concept ScalesDamping = requires(R& rule) {
+  rule.scale_step(1, 1);
+};
+
+template <class R>
+concept ScalesStep = ScalesDamping<R> || requires(R& rule) {
+  rule.scale_step(1);
+};
+
+/// Each process holds only a part of x.
+template <class Execution>
+concept Sharded = Execution::is_sharded;
+
+template <class R, class Space = typename R::Space>
+constexpr bool check_extras() {
+  static_assert(!Space::template has<Role::kinetic> || TakesKinetic<R>,
+                "Only HamiltonianDescent and DualDescent take a kinetic energy, and this extra is "
+                "nothing else.");
+  static_assert(
+      !(Space::template has<Role::batches> || Space::template has<Role::clip>) || ScalesStep<R>,
+      "QuasiNewton and Fire need exact gradients: they take neither Minibatches nor Clip.");
+  static_assert(!Space::template has<Role::step_schedule> || ScalesStep<R>,
+                "QuasiNewton and Fire choose their own steps: they take no StepSchedule.");
+  static_assert(!Space::template has<Role::damping_schedule> || ScalesDamping<R>,
+                "Only a method with a damping takes a DampingSchedule.");
+  if constexpr (Space::template has<Role::constraint>) {
+    constexpr bool separable = decltype(Space::constraint)::is_separable;
+    static_assert(separable || HasLearningRate<R>,
+                  "Simplex, Ball and Proximal work with GradientDescent and HeavyBall only.");
+    static_assert(separable || !Sharded<typename Space::Execution>,
+                  "Simplex, Ball and Proximal need all of x on one rank.");
+  }
+  return true;
+}
+
+}  // namespace hamopt::detail

@@ -1,0 +1,124 @@
+#pragma once
+
+#include "../kinetic/quadratic.hpp"
+#include "momentum_rule.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+namespace hamopt {
+
+struct FireOptions {
+  /// The first time step, which then stays within 0.02 to 10 times this. Left out, it is tuned.
+  std::optional<double> step = {};
+};
+
+namespace detail {
+
+/// FIRE 2.0. While the power -<g, v> is positive, v -= dt g is then steered towards the force,
+/// v = (1 - alpha) v - alpha |v| g / |g|, and x += dt v. Otherwise x -= dt v / 2, and v = 0.
+template <class SpaceType>
+class FireRule {
+ public:
+  using Space = SpaceType;
+  using Vector = typename Space::Vector;
+  using T = typename Space::Scalar;
+
+  FireRule(const Space& space, const FireOptions& options)
+      : particle_(space, {}), options_(options) {}
+
+  [[nodiscard]] std::string_view fault(const Space& /*space*/) const {
+    return fault_of_step<T>(options_.step);
+  }
+  [[nodiscard]] bool tunes_itself() const { return !options_.step; }
+  [[nodiscard]] T step_size() const { return step_; }
+  [[nodiscard]] const Vector& momentum() const { return particle_.momentum; }
+  [[nodiscard]] Vector& momentum() { return particle_.momentum; }
+  [[nodiscard]] T kinetic_energy(const Space& space) const {
+    return particle_.energy(space, momentum());
+  }
+  [[nodiscard]] T stopping_force(const Space& space) const {
+    return norm(space.execution, momentum()) / step_;
+  }
+
+  void begin(Space& space) {
+    step_ = tunes_itself() ? particle_.first_step(space, 2) : T(*options_.step);
+    ceiling_.set(space.value + kinetic_energy(space));
+  }
+
+  bool propose(Space& space) {
+    const T unit = 1 / std::max(space.gradient_norm, smallest<T>);
+    const auto measure = [=](auto& tally, const auto& v, const auto& g) {
+      tally.sum[0] += v * v;
+      tally.sum[1] -= unit * g * v;
+    };
+    const auto [squares, power] =
+        sweep<2>(space.execution, measure, std::as_const(momentum()), std::as_const(space.gradient))
+            .sum;
+    const T speed = norm_from(space.execution, momentum(), squares);
+    ++steps_;
+    retreating_ = speed > 0 && !(power > 0);
+    if (retreating_) return retreat(space);
+
+    const T mix = speed > 0 ? alpha_ : 0;
+    if (speed > 0 && ++downhill_ > delay) {
+      step_ = std::min(T(1.1) * step_, tunes_itself() ? largest<T> : T(10 * *options_.step));
+      alpha_ *= T(0.99);
+    }
+    return particle_.advance(space, {step_, 1, tunes_itself(), false}, 1 - mix,
+                             (1 - mix) * step_ + mix * speed * unit);
+  }
+
+  Verdict judge(Space& space) {
+    if (!tunes_itself()) return space.inspect_trial() ? Verdict::accepted : Verdict::diverged;
+    Sounding<T> trial = sound(space, particle_, momentum(), step_);
+    if (retreating_) trial.strain = 0;
+    if (!ceiling_.admits(trial)) {
+      fill(space.execution, momentum(), 0);
+      step_ /= std::sqrt(shrink_.next());
+      downhill_ = 0;
+      return step_ > 0 ? Verdict::retry : Verdict::stalled;
+    }
+    shrink_.reset();
+    if (retreating_) ceiling_.lower_to(trial.value);
+    // The step is held where step * frequency is 1, and reaches that quickly at first.
+    if (!retreating_)
+      step_ *= std::clamp(1 / std::sqrt(trial.strain), T(0.25), steps_ < delay / 4 ? T(4) : T(1));
+    return Verdict::accepted;
+  }
+
+  void serialize(auto& archive) {
+    archive.expect(std::string_view("Fire"), options_.step);
+    archive(particle_, ceiling_, shrink_, step_, alpha_, steps_, downhill_, retreating_);
+  }
+
+ private:
+  static constexpr int delay = 20;
+  static constexpr T first_alpha = T(0.25);
+
+  bool retreat(Space& space) {
+    downhill_ = 0;
+    if (steps_ > delay) {
+      alpha_ = first_alpha;
+      if (tunes_itself() || step_ / 2 >= T(0.02 * *options_.step)) step_ /= 2;
+    }
+    const bool finite = space.write_trial(
+        false, [&](auto& next) { return particle_.drift(space, next, -step_ / 2, momentum()); });
+    fill(space.execution, momentum(), 0);
+    return finite;
+  }
+
+  Particle<Space, QuadraticKinetic> particle_;
+  FireOptions options_;
+  Ceiling<T> ceiling_;
+  Leap<T> shrink_;
+  T step_ = not_a_number<T>;
+  T alpha_ = first_alpha;
+  std::int64_t steps_ = 0;
+  std::int64_t downhill_ = 0;  // Steps of positive power in a row.
+  bool retreating_ = false;
+};
+
+}  // namespace detail
+}  // namespace hamopt
