@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(LibCSV REQUIRED)
 find_package(Boost QUIET CONFIG)
+find_package(cereal QUIET)
 
 # The headers that examples share, the table reader among them.
 add_library(example_support INTERFACE)
@@ -14,6 +15,10 @@ if(NOT Boost_FOUND)
   message(STATUS "Leaving out the explorer, which needs Boost's headers")
   list(FILTER sources EXCLUDE REGEX "/explore\\.cpp$")
 endif()
+if(NOT Boost_FOUND OR NOT cereal_FOUND)
+  message(STATUS "Leaving out calibrate, which needs cereal and Boost's headers")
+  list(FILTER sources EXCLUDE REGEX "/calibrate\\.cpp$")
+endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
@@ -23,6 +28,15 @@ endforeach()
 
 if(TARGET explore)
   target_link_libraries(explore PRIVATE Boost::headers)
-  # Its problems are tiny, and -O1 compiles far sooner than -O3.
-  target_compile_options(explore PRIVATE $<$<CONFIG:Release>:-O1>)
 endif()
+
+if(TARGET calibrate)
+  target_link_libraries(calibrate PRIVATE Boost::headers cereal::cereal)
+endif()
+
+# Their problems are tiny, and -O1 compiles far sooner than -O3.
+foreach(name IN ITEMS calibrate cluster explore lasso_path likelihood plot_trace)
+  if(TARGET ${name})
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endforeach()

@@ -1,0 +1,50 @@
+// Prints a lasso path as CSV: as the penalty falls, the features enter one by one.
+#include <exception>
+#include <hamopt/hamopt.hpp>
+#include <iostream>
+
+#include "table/data.hpp"
+
+namespace {
+
+using Eigen::VectorXd;
+
+/// Minimises |Z w + b - y|^2 / (2 rows) + l1 |w|_1, where Z holds the standardised columns.
+void print_path(const examples::Data& data) {
+  const Eigen::Index columns = data.features.cols();
+  const auto rows = static_cast<double>(data.features.rows());
+  const Eigen::MatrixXd z = examples::standardised(data.features);
+  const auto loss = [&](const VectorXd& x, VectorXd& gradient) {
+    const VectorXd miss = (z * x.head(columns) - data.labels).array() + x[columns];
+    gradient << z.transpose() * miss / rows, miss.mean();
+    return miss.squaredNorm() / (2 * rows);
+  };
+
+  std::cout << "l1,value,nonzero";
+  for (Eigen::Index j = 1; j <= columns; ++j) std::cout << ",w" << j;
+  std::cout << ",intercept\n";
+  std::cout.precision(12);
+
+  // From this penalty up, every weight is zero.
+  const double greatest = (z.transpose() * data.labels).lpNorm<Eigen::Infinity>() / rows;
+  VectorXd x = VectorXd::Zero(columns + 1);
+  for (int halvings = 0; halvings < 10; ++halvings) {
+    const double l1 = std::ldexp(1.01 * greatest, -halvings);
+    const auto fit = hamopt::minimize(loss, x, hamopt::ElasticNet{.l1 = l1, .unpenalised = 1});
+    if (!fit.converged()) throw std::runtime_error(fit.message());
+    x = fit.x;  // Each fit starts from the last.
+    std::cout << l1 << ',' << fit.value << ',' << (x.head(columns).array() != 0).count();
+    for (const double entry : x) std::cout << ',' << entry;
+    std::cout << '\n';
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw std::runtime_error("give one table, whose last column is the response.");
+  print_path(examples::read_data(argv[1]));
+} catch (const std::exception& error) {
+  std::cerr << "lasso_path: " << error.what() << '\n';
+  return 1;
+}

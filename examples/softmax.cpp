@@ -1,0 +1,83 @@
+// Classifies digits: a rough fit by minibatches, then a polish on all the rows.
+#include <exception>
+#include <hamopt/hamopt.hpp>
+#include <iostream>
+#include <span>
+
+#include "table/data.hpp"
+
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+
+/// Log-loss summed over the columns of `inputs`, plus penalty |w|^2 / 2. Each input ends in a 1, so
+/// the last column of `weights` holds the intercepts, which are not penalised.
+double softmax_loss(const MatrixXd& weights, const MatrixXd& inputs, const Eigen::VectorXi& labels,
+                    double penalty, MatrixXd& gradient) {
+  MatrixXd scores = weights * inputs;
+  double value = 0;
+  for (Index i = 0; i < scores.cols(); ++i) {
+    auto score = scores.col(i).array();
+    score -= score.maxCoeff();  // So that exp cannot overflow.
+    value -= score[labels[i]];
+    score = score.exp();
+    const double total = score.sum();
+    value += std::log(total);
+    score /= total;
+    score[labels[i]] -= 1;
+  }
+  gradient.noalias() = scores * inputs.transpose();
+  const auto penalised = weights.leftCols(weights.cols() - 1);
+  gradient.leftCols(penalised.cols()) += penalty * penalised;
+  return value + penalty * penalised.squaredNorm() / 2;
+}
+
+bool fit(const examples::Data& data) {
+  const Index rows = data.features.rows();
+  const auto classes = static_cast<Index>(std::min(data.labels.maxCoeff() + 1, 1e3));
+  const auto given = data.labels.array();
+  if ((given < 0 || given >= double(classes) || given != given.floor()).any())
+    throw std::runtime_error("the labels must be whole numbers from 0 to 999.");
+  const Eigen::VectorXi labels = data.labels.cast<int>();
+  // Centring moves only the intercepts, and makes the fit far better conditioned.
+  MatrixXd inputs = MatrixXd::Ones(data.features.cols() + 1, rows);
+  inputs.topRows(data.features.cols()) =
+      (data.features.rowwise() - data.features.colwise().mean().eval()).transpose();
+
+  const auto batch_loss = [&](const MatrixXd& w, std::span<const Index> batch, MatrixXd& gradient) {
+    const double share = double(batch.size()) / double(rows);
+    return softmax_loss(w, inputs(Eigen::all, batch), labels(batch), share, gradient);
+  };
+  const auto full_loss = [&](const MatrixXd& w, MatrixXd& gradient) {
+    return softmax_loss(w, inputs, labels, 1, gradient);
+  };
+
+  constexpr Index epochs = 20;
+  constexpr Index size = 32;
+  const Index steps = epochs * ((rows + size - 1) / size);
+  hamopt::HeavyBall rough(MatrixXd::Zero(classes, inputs.rows()), {.step = 0.1, .damping = 1},
+                          hamopt::Minibatches{.count = rows, .size = size, .seed = 1},
+                          hamopt::StepSchedule{hamopt::cosine(steps)});
+  const MatrixXd weights = hamopt::minimize(batch_loss, rough, {.max_epochs = epochs}).x;
+  MatrixXd gradient = weights;
+  std::cout << "Loss after the minibatches: " << full_loss(weights, gradient) << '\n';
+
+  const auto polished = hamopt::minimize(full_loss, weights);
+  const MatrixXd scores = polished.x * inputs;
+  Index right = 0;
+  for (Index i = 0; i < rows; ++i) right += scores(labels[i], i) == scores.col(i).maxCoeff();
+  std::cout.precision(12);
+  std::cout << "Polish: " << polished << "\nRows right: " << right << " of " << rows << '\n';
+  return polished.converged();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw std::runtime_error("give one table, such as examples/data/digits.csv.");
+  return fit(examples::read_data(argv[1])) ? 0 : 2;
+} catch (const std::exception& error) {
+  std::cerr << "softmax: " << error.what() << '\n';
+  return 1;
+}
