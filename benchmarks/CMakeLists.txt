@@ -18,11 +18,17 @@ target_link_libraries(solvers PUBLIC example_support Ceres::ceres
                       PRIVATE ensmallen ${LBFGS_LIBRARY} ${NLOPT_LIBRARY})
 
 file(GLOB problems CONFIGURE_DEPENDS race/problems/*.cpp)
-add_executable(benchmark_race race/main.cpp ${problems})
-set_target_properties(benchmark_race PROPERTIES UNITY_BUILD "${HAMOPT_MERGE_TESTS}")
-target_compile_definitions(benchmark_race PRIVATE
-                           HAMOPT_DATA_DIR="${PROJECT_SOURCE_DIR}/examples/data")
-target_link_libraries(benchmark_race PRIVATE solvers)
+add_library(problems STATIC ${problems})
+set_target_properties(problems PROPERTIES UNITY_BUILD "${HAMOPT_MERGE_TESTS}")
+target_compile_definitions(problems PRIVATE HAMOPT_DATA_DIR="${PROJECT_SOURCE_DIR}/examples/data")
+target_link_libraries(problems PUBLIC example_support)
+
+add_executable(benchmark_race race/main.cpp)
+target_link_libraries(benchmark_race PRIVATE problems solvers)
+
+add_executable(benchmark_bounded bounded.cpp)
+target_include_directories(benchmark_bounded PRIVATE .)
+target_link_libraries(benchmark_bounded PRIVATE problems)
 
 add_executable(benchmark_scaling scaling.cpp)
 target_link_libraries(benchmark_scaling PRIVATE solvers)

@@ -47,6 +47,14 @@ Puzzles nist_puzzles(const std::string& folder) {
   return all;
 }
 
+void print_score_by_differences(const Puzzles& puzzles) {
+  const auto right = std::ranges::count_if(puzzles, [](const Puzzle& p) {
+    return p.is_right(
+        hamopt::minimize([&](const Vector& x) { return value_of(p.f, x); }, p.start).x);
+  });
+  std::printf("\nWith values only, hamopt gets %td right.\n", right);
+}
+
 /// Returns how many promises were broken.
 int run_ordeals(unsigned count) {
   int solvable = 0;
@@ -88,6 +96,7 @@ int main(int argc, char** argv) {
   if (!folder.empty()) {
     print_scores("NIST, default options", nist_puzzles(folder), true);
     print_scores("NIST, the peers' stopping tests off", nist_puzzles(folder), false);
+    print_score_by_differences(nist_puzzles(folder));
   }
   return run_ordeals(cases) == 0 ? 0 : 1;
 }

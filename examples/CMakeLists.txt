@@ -40,3 +40,5 @@ foreach(name IN ITEMS calibrate cluster explore lasso_path likelihood plot_trace
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endforeach()
+
+add_subdirectory(mpi)

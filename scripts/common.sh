@@ -8,6 +8,7 @@ jobs=${HAMOPT_JOBS:-$(getconf _NPROCESSORS_ONLN)}
 example_packages=(make libeigen3-dev libcli11-dev libcsv-dev)
 explorer_packages=("${example_packages[@]}" libboost-dev gnuplot-nox fonts-dejavu-core)
 test_packages=("${explorer_packages[@]}" catch2 libcereal-dev libceres-dev libadolc-dev)
+parallel_packages=(libopenmpi-dev openmpi-bin)
 
 # install_missing PACKAGE...: installs those Debian packages that are not there yet.
 install_missing() {

@@ -62,3 +62,5 @@ foreach(source IN LISTS standalone_tests)
   endif()
   add_test(NAME standalone_${name} COMMAND standalone_${name})
 endforeach()
+
+add_subdirectory(parallel)

@@ -13,12 +13,6 @@ namespace {
 
 using namespace race;
 
-auto on_vectors(const Problem& problem) {
-  return [&](const VectorXd& x, VectorXd& g) {
-    return problem.loss(In(x.data(), x.size()), Out(g.data(), g.size()));
-  };
-}
-
 /// Compares the gradient with a difference of values along a few random directions.
 void check_gradient_of(const Problem& problem) {
   Random random(1);

@@ -36,6 +36,13 @@ struct Problem {
 
 using Problems = std::vector<Problem>;
 
+/// A loss on Eigen's own vectors.
+inline auto on_vectors(const Problem& problem) {
+  return [&](const VectorXd& x, VectorXd& g) {
+    return problem.loss(In(x.data(), x.size()), Out(g.data(), g.size()));
+  };
+}
+
 Problems classic_problems();
 Problems regression_problems();
 Problems grid_problems();

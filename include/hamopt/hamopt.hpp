@@ -9,6 +9,7 @@
 #include "constraint/proximal.hpp"
 #include "driver/minimize.hpp"
 #include "driver/optimizers.hpp"
+#include "execution/threads.hpp"
 #include "kinetic/learned_diagonal.hpp"
 #include "kinetic/mass.hpp"
 #include "kinetic/power.hpp"

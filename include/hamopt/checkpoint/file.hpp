@@ -35,23 +35,30 @@ inline void sync(const std::filesystem::path& path) {
   if (error != 0) throw std::system_error(error, std::generic_category());
 }
 
-/// Calls `write(temporary)`, and then puts that file in place of `file` in one step, so that a
-/// crash at any moment leaves the old file or the new one.
-template <class Write>
-void replace_file(const std::filesystem::path& file, const Write& write) {
-  const auto target = std::filesystem::weakly_canonical(std::filesystem::absolute(file));
-  const std::filesystem::path temporary =
-      target.string() + "." + std::to_string(::getpid()) + ".part";
-  try {
-    write(temporary);
-    sync(temporary);
-    std::filesystem::rename(temporary, target);
-    sync(target.parent_path());
-  } catch (...) {
+/// A file that is written under another name, and then takes the place of `file` in one step, so
+/// that a crash at any moment leaves the old file or the new one.
+class Replacement {
+ public:
+  explicit Replacement(const std::filesystem::path& file)
+      : target_(std::filesystem::weakly_canonical(std::filesystem::absolute(file))),
+        temporary_(target_.string() + "." + std::to_string(::getpid()) + ".part") {}
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement() {
     std::error_code ignored;
-    std::filesystem::remove(temporary, ignored);
-    throw;
+    std::filesystem::remove(temporary_, ignored);
   }
-}
+
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
+  void commit() const {
+    std::filesystem::rename(temporary_, target_);
+    sync(target_.parent_path());
+  }
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+};
 
 }  // namespace hamopt::detail

@@ -34,11 +34,6 @@ class ConvergenceTest {
     forget_minimum();
   }
 
-  /// The gradient comes from differences.
-  void expect_fewer_digits() {
-    record_.tolerance = std::max(record_.tolerance, std::pow(epsilon<T>, T(0.6)));
-  }
-
   void forget_minimum() { resolved_norm_ = -1; }
 
   /// After an accepted step or, if `stalled`, after the rule has found none.
@@ -73,7 +68,10 @@ class ConvergenceTest {
                                                                            : Status::diverged;
   }
 
-  void serialize(auto& archive) { archive(record_, monitor_, examination_, resolved_norm_, setback_value_, setbacks_, escapes_, kinks_); }
+  void serialize(auto& archive) {
+    archive(record_, monitor_, examination_, resolved_norm_, setback_value_, setbacks_, escapes_,
+            kinks_);
+  }
 
  private:
   [[gnu::noinline]] void examine(const Space& space, Sign sign, bool tunes_itself,
@@ -128,7 +126,8 @@ class ConvergenceTest {
     switch (finding) {
       case Finding::way_out: return {Status::not_a_minimum};
       case Finding::plateau: return {Status::plateau};
-      case Finding::inconsistent: return {Status::gradient_inconsistent};
+      case Finding::inconsistent:
+        return {space.gradient_noise > 0 ? Status::stalled : Status::gradient_inconsistent};
       default: break;
     }
     // A gradient far from zero where the steps are negligible means that the units mislead the

@@ -22,9 +22,9 @@ class CurvatureSearch {
     left_ = directions;
     // Directions give each variable the same energy, unless that would leave the stiff ones
     // unmoved.
-    const T spread = std::pow(epsilon<T>, T(-0.25)) * resolution.radius *
-                     std::sqrt(T(space.position.size())) / std::sqrt(resolution.energy);
-    const T emphasis = 8 * std::sqrt(T(space.position.size()));
+    const T spread = std::pow(epsilon<T>, T(-0.25)) * resolution.radius * std::sqrt(T(space.size)) /
+                     std::sqrt(resolution.energy);
+    const T emphasis = 8 * std::sqrt(T(space.size));
     const auto start = [&](auto& tally, Index i) {
       T& scale = record.scale.data()[i];
       const T x = space.position.data()[i];
@@ -78,7 +78,9 @@ class CurvatureSearch {
     return measure(space);
   }
 
-  void serialize(auto& archive) { archive(resolution_, length_, squares_, first_squares_, turn_, left_); }
+  void serialize(auto& archive) {
+    archive(resolution_, length_, squares_, first_squares_, turn_, left_);
+  }
 
  private:
   bool measure(const Space& space) {

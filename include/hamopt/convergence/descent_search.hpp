@@ -39,8 +39,8 @@ class DescentSearch {
   Search judge(const Space& space, const Reading<T>& reading) {
     const T reach = std::abs(length_) * stride_;
     if (is_descent(reading, space.value, resolution_, reach)) return Search::found;
-    const bool rises = reading.slope1 >
-                       resolution_.energy * (reach / resolution_.radius) / T(space.position.size());
+    const bool rises =
+        reading.slope1 > resolution_.energy * (reach / resolution_.radius) / T(space.size);
     const bool bends_down = reading.slope1 < 0 && reading.curvature() < 0;
     if (!reading.finite || rises || (reach > T(1e-3) && !bends_down) || ++rungs_ > 16)
       return Search::nothing;
@@ -63,7 +63,7 @@ class DescentSearch {
     T unit = 1;
     auto tally = measure(unit);
     if (!is_well_scaled(tally.sum[0])) tally = measure(unit = 1 / tally.peak[0]);
-    return std::sqrt(tally.sum[0] / T(space.position.size())) / unit;
+    return std::sqrt(tally.sum[0] / T(space.size)) / unit;
   }
 
   void serialize(auto& archive) { archive(resolution_, stride_, length_, rungs_); }

@@ -88,7 +88,10 @@ class Examination {
     }
   }
 
-  void serialize(auto& archive) { archive(test_, audit_, descent_, flat_, curvature_, brief_.sign, brief_.lenient, brief_.final, brief_.may_move, brief_.evaluations, phase_, has_silent_entry_, other_side_); }
+  void serialize(auto& archive) {
+    archive(test_, audit_, descent_, flat_, curvature_, brief_.sign, brief_.lenient, brief_.final,
+            brief_.may_move, brief_.evaluations, phase_, has_silent_entry_, other_side_);
+  }
 
  private:
   enum class Phase { gradient, audit, autopsy, onward, flat, curvature, ridge, valley };
@@ -162,7 +165,7 @@ class Examination {
   Finding explore_curvature(Space& space, Record<Space>& record) {
     // A start that needed no descent is suspect. Otherwise the probes stay a small part of the run.
     constexpr std::int64_t most = 12;
-    const Index size = space.position.size();
+    const Index size = space.size;
     const std::int64_t affordable = std::max<std::int64_t>(brief_.evaluations / 16, 4);
     const auto directions = std::min<std::int64_t>(
         {size, most, size <= most || record.drop(space) == 0 ? most : affordable});

@@ -69,7 +69,10 @@ class FlatSearch {
     return halvings_left_ > 0 ? Search::pending : Search::nothing;
   }
 
-  void serialize(auto& archive) { archive(resolution_, rung_, side_, flat_, sloped_, shrinks_left_, halvings_left_, featureless_, fades_); }
+  void serialize(auto& archive) {
+    archive(resolution_, rung_, side_, flat_, sloped_, shrinks_left_, halvings_left_, featureless_,
+            fades_);
+  }
 
  private:
   static constexpr std::array<T, 9> distances = {T(1e-7), T(1e-3), T(0.1), T(0.5), T(0.9),

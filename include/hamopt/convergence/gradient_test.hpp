@@ -67,7 +67,7 @@ class GradientTest {
     const T* response = record.scale.data();
     T* probe = space.trial.data();
     const T radius = found_.radius * (round_ == wide ? found_.widening() : 1);
-    const T count = T(space.position.size());
+    const T count = T(space.size);
     const T negligible = std::min(found_.energy, radius * radius * record.drop(space)) / count;
     visit_each<T>(space.execution, space.position.size(), [&](auto& /*tally*/, Index i) {
       const T own = radius * std::abs(x[i]);
@@ -127,7 +127,11 @@ class GradientTest {
     return fall_short();
   }
 
-  void serialize(auto& archive) { archive(found_, most_energy_, unresolved_, most_bend_, curvature_, growth_before_, shortfall_, resolved_norm_, round_, credit_, lenient_, may_move_, may_narrow_, jumped_, seeks_kink_, hasty_); }
+  void serialize(auto& archive) {
+    archive(found_, most_energy_, unresolved_, most_bend_, curvature_, growth_before_, shortfall_,
+            resolved_norm_, round_, credit_, lenient_, may_move_, may_narrow_, jumped_, seeks_kink_,
+            hasty_);
+  }
 
  private:
   enum Round { first, second, last, zero, wide };

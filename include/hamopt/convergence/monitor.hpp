@@ -62,7 +62,11 @@ class Monitor {
     awaited_norm_ = surveyed_norm_ = infinity<T>;
   }
 
-  void serialize(auto& archive) { archive(last_value_, value_to_beat_, best_norm_, surveyed_norm_, awaited_norm_, anchor_norm_, anchor_value_, largest_move_, steps_, next_survey_, last_progress_, awaited_step_, anchor_step_, was_steady_); }
+  void serialize(auto& archive) {
+    archive(last_value_, value_to_beat_, best_norm_, surveyed_norm_, awaited_norm_, anchor_norm_,
+            anchor_value_, largest_move_, steps_, next_survey_, last_progress_, awaited_step_,
+            anchor_step_, was_steady_);
+  }
 
  private:
   struct Move {
@@ -129,8 +133,7 @@ class Monitor {
     const T negligible = std::min(T(1e-11) * record.drop(space), T(3e-8) * std::abs(space.value));
     const bool gradual = space.gradient_norm > anchor_norm_ / 300;
     const bool was_steady = std::exchange(was_steady_, false);
-    if (!record.may_relax || space.position.size() <= 64 || !gradual ||
-        !(gain <= 10'000 * negligible))
+    if (!record.may_relax || space.size <= 64 || !gradual || !(gain <= 10'000 * negligible))
       return false;
     const T extent = std::min(move.size, 10 * record.travel);
     was_steady_ = move.length <= T(3e-4) * extent;

@@ -16,6 +16,10 @@ concept LearnsCurvature = R::learns_curvature;
 template <class R>
 concept ConfinesItself = R::confines_itself;
 
+/// It adds up the shards' shares of the value in a reduction of its own.
+template <class R>
+concept SumsShares = R::sums_shares;
+
 template <class R>
 concept TakesKinetic = R::takes_kinetic;
 
@@ -35,17 +39,15 @@ concept ScalesStep = ScalesDamping<R> || requires(R& rule) {
   rule.scale_step(1);
 };
 
-/// Each process holds only a part of x.
-template <class Execution>
-concept Sharded = Execution::is_sharded;
-
 template <class R, class Space = typename R::Space>
 constexpr bool check_extras() {
   static_assert(!Space::template has<Role::kinetic> || TakesKinetic<R>,
                 "Only HamiltonianDescent and DualDescent take a kinetic energy, and this extra is "
                 "nothing else.");
+  constexpr bool batches = Space::template has<Role::batches>;
+  constexpr bool clip = Space::template has<Role::clip>;
   static_assert(
-      !(Space::template has<Role::batches> || Space::template has<Role::clip>) || ScalesStep<R>,
+      !(batches || clip) || ScalesStep<R>,
       "QuasiNewton and Fire need exact gradients: they take neither Minibatches nor Clip.");
   static_assert(!Space::template has<Role::step_schedule> || ScalesStep<R>,
                 "QuasiNewton and Fire choose their own steps: they take no StepSchedule.");
@@ -55,7 +57,7 @@ constexpr bool check_extras() {
     constexpr bool separable = decltype(Space::constraint)::is_separable;
     static_assert(separable || HasLearningRate<R>,
                   "Simplex, Ball and Proximal work with GradientDescent and HeavyBall only.");
-    static_assert(separable || !Sharded<typename Space::Execution>,
+    static_assert(separable || !IsSharded<typename Space::Execution>,
                   "Simplex, Ball and Proximal need all of x on one rank.");
   }
   return true;

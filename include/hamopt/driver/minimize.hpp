@@ -64,7 +64,7 @@ struct Outset {
                                            "instead: give a shorter step, or none."};
       }
     }
-    result.x = start;
+    copy(execution, result.x, start);
     result.value = value;
     result.gradient_norm = gradient_norm;
   }
@@ -106,8 +106,9 @@ Result<Vector> drive(F& loss, O&& optimizer, const Vector& start, const Stop& st
   const Referee referee(stop, optimizer);
   Outset<Vector> outset;
   Diagnosis diagnosis = optimizer.diagnosis();
-  if (!referee.fault().empty()) {
-    diagnosis = {Status::invalid_input, referee.fault()};
+  if (optimizer.execution().any(!referee.fault().empty())) {
+    diagnosis = {Status::invalid_input,
+                 referee.fault().empty() ? fault_elsewhere : referee.fault()};
   } else if (!optimizer.has_ended()) {
     if (stop.digits > 0) optimizer.set_digits(stop.digits);
     diagnosis = run(loss, optimizer, referee, observer, outset);
@@ -126,7 +127,7 @@ Result<Vector> drive(F& loss, O&& optimizer, const Vector& start, const Stop& st
                         referee.evaluations(optimizer),
                         referee.steps(optimizer)};
   if constexpr (std::is_reference_v<O>) {
-    result.x = optimizer.position();
+    result.x = owned<Vector>(optimizer.position());
   } else {
     optimizer.swap_position(result.x);
   }

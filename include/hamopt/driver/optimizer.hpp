@@ -37,6 +37,7 @@ class Optimizer {
   static constexpr bool has_momentum = detail::HasMomentum<R>;
   static constexpr bool has_batches = Space::template has<detail::Role::batches>;
   static constexpr bool has_constraint = Space::template has<detail::Role::constraint>;
+  static constexpr bool sharded = detail::IsSharded<typename Space::Execution>;
   static_assert(detail::check_extras<R>());
 
  public:
@@ -101,8 +102,13 @@ class Optimizer {
   template <Dense Gradient>
   Status tell(Scalar value, const Gradient& gradient) {
     if (pending_ && !differences_.is_under_way()) {
-      if (!detail::same_shape(gradient, space_.position)) return refuse(wrong_shape);
-      space_.trial_gradient = gradient.template cast<Scalar>();
+      if (detail::same_shape(gradient, space_.position)) {
+        space_.trial_gradient = gradient.template cast<Scalar>();
+      } else if constexpr (sharded) {
+        space_.trial_gradient.resize(space_.position.size() + 1, 1);
+      } else {
+        return refuse(wrong_shape);
+      }
     }
     return tell(value);
   }
@@ -113,8 +119,15 @@ class Optimizer {
     if (!pending_) return refuse(not_asked);
     if (differences_.is_under_way())
       return refuse("Differences are under way: go on with tell_value().");
-    if (!detail::same_shape(space_.trial_gradient, space_.position)) {
-      space_.trial_gradient.resizeLike(space_.position);
+    const bool misshapen = !detail::same_shape(space_.trial_gradient, space_.position);
+    if (misshapen) space_.trial_gradient.resizeLike(space_.position);
+    if constexpr (sharded) {
+      // After the start, one rank's fault reaches the others as a NaN, which needs no message.
+      if (stage_ == Stage::starting && execution().any(misshapen)) return refuse(wrong_shape);
+      if (misshapen) value = detail::not_a_number<Scalar>;
+      const bool deferred = detail::SumsShares<R> && !has_constraint && stage_ == Stage::stepping;
+      if (!deferred) value = detail::sum_of_shards(execution(), value);
+    } else if (misshapen) {
       return refuse(wrong_shape);
     }
     pending_ = false;
@@ -129,10 +142,9 @@ class Optimizer {
 
   /// For a loss with no gradient: the next calls of `ask` give the points for differences.
   [[gnu::noinline]] Status tell_value(Scalar value) {
-    static_assert(!detail::Sharded<typename Space::Execution>,
-                  "Differences need all of x on one rank: give a gradient.");
+    static_assert(!sharded, "Differences need all of x on one rank: give a gradient.");
     if (!pending_) return refuse(not_asked);
-    if (stage_ == Stage::starting) convergence_.expect_fewer_digits();
+
     if (differences_.tell(space_, value)) return tell(differences_.centre_value());
     ++evaluations_;
     in_step_ = true;
@@ -167,7 +179,8 @@ class Optimizer {
     if (!detail::same_shape(p, space_.position))
       fault = "The momentum must have the shape of the start.";
     if (!p.template cast<Scalar>().allFinite()) fault = "The momentum holds a NaN or an infinity.";
-    if (fault != nullptr) {
+    if (execution().any(fault != nullptr)) {
+      if (fault == nullptr) fault = detail::fault_elsewhere;
       // A run must not begin from rest as if nothing had been asked.
       if (fresh) end({Status::invalid_input, fault});
       return refuse(fault);

@@ -39,33 +39,39 @@ QuasiNewton(const Start&, Extras...) -> QuasiNewton<PlainOf<Start>, Extras...>;
 template <Parameters Vector, class... Extras>
 struct GradientDescent : Optimizer<detail::GradientRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
-  explicit GradientDescent(const Start& start, const GradientDescentOptions& options = {},
-                           const Extras&... extras)
+  explicit GradientDescent(const Start& start) : GradientDescent(start, GradientDescentOptions()) {}
+  template <Dense Start>
+  GradientDescent(const Start& start, const GradientDescentOptions& options,
+                  const Extras&... extras)
       : GradientDescent::Optimizer(
             start,
             [&](const auto& space) { return typename GradientDescent::UpdateRule(space, options); },
             extras...) {}
 };
 
+template <Dense Start>
+GradientDescent(const Start&) -> GradientDescent<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-GradientDescent(const Start&, const GradientDescentOptions& = {}, Extras...)
+GradientDescent(const Start&, const GradientDescentOptions&, Extras...)
     -> GradientDescent<PlainOf<Start>, Extras...>;
 
 /// Polyak's heavy ball: p+ = (1 - step damping) p - step g;  x+ = x + step p+.
 template <Parameters Vector, class... Extras>
 struct HeavyBall : Optimizer<detail::HeavyBallRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
-  explicit HeavyBall(const Start& start, const HeavyBallOptions& options = {},
-                     const Extras&... extras)
+  explicit HeavyBall(const Start& start) : HeavyBall(start, HeavyBallOptions()) {}
+  template <Dense Start>
+  HeavyBall(const Start& start, const HeavyBallOptions& options, const Extras&... extras)
       : HeavyBall::Optimizer(
             start,
             [&](const auto& space) { return typename HeavyBall::UpdateRule(space, options); },
             extras...) {}
 };
 
+template <Dense Start>
+HeavyBall(const Start&) -> HeavyBall<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-HeavyBall(const Start&, const HeavyBallOptions& = {}, Extras...)
-    -> HeavyBall<PlainOf<Start>, Extras...>;
+HeavyBall(const Start&, const HeavyBallOptions&, Extras...) -> HeavyBall<PlainOf<Start>, Extras...>;
 
 /// Conformal Hamiltonian descent: x' = grad k(p), p' = -g - damping p, by one of four integrators.
 template <Parameters Vector, class... Extras>
@@ -73,8 +79,10 @@ struct HamiltonianDescent
     : Optimizer<detail::HamiltonianRule<Workspace<Vector, Extras...>,
                                         detail::KineticIn<Vector, Extras...>>> {
   template <Dense Start>
-  explicit HamiltonianDescent(const Start& start, const HamiltonianOptions& options = {},
-                              const Extras&... extras)
+  explicit HamiltonianDescent(const Start& start)
+      : HamiltonianDescent(start, HamiltonianOptions()) {}
+  template <Dense Start>
+  HamiltonianDescent(const Start& start, const HamiltonianOptions& options, const Extras&... extras)
       : HamiltonianDescent::Optimizer(
             start,
             [&](const auto& space) {
@@ -85,45 +93,56 @@ struct HamiltonianDescent
             extras...) {}
 };
 
+template <Dense Start>
+HamiltonianDescent(const Start&) -> HamiltonianDescent<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-HamiltonianDescent(const Start&, const HamiltonianOptions& = {}, Extras...)
+HamiltonianDescent(const Start&, const HamiltonianOptions&, Extras...)
     -> HamiltonianDescent<PlainOf<Start>, Extras...>;
 
 /// Nesterov's accelerated gradient. Its position is the point y at which the gradient is taken.
 template <Parameters Vector, class... Extras>
 struct Nesterov : Optimizer<detail::NesterovRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
-  explicit Nesterov(const Start& start, const NesterovOptions& options = {},
-                    const Extras&... extras)
+  explicit Nesterov(const Start& start) : Nesterov(start, NesterovOptions()) {}
+  template <Dense Start>
+  Nesterov(const Start& start, const NesterovOptions& options, const Extras&... extras)
       : Nesterov::Optimizer(
             start, [&](const auto& space) { return typename Nesterov::UpdateRule(space, options); },
             extras...) {}
 };
 
+template <Dense Start>
+Nesterov(const Start&) -> Nesterov<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-Nesterov(const Start&, const NesterovOptions& = {}, Extras...)
-    -> Nesterov<PlainOf<Start>, Extras...>;
+Nesterov(const Start&, const NesterovOptions&, Extras...) -> Nesterov<PlainOf<Start>, Extras...>;
 
 /// Adam, with decoupled weight decay.
 template <Parameters Vector, class... Extras>
 struct Adam : Optimizer<detail::AdamRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
-  explicit Adam(const Start& start, const AdamOptions& options = {}, const Extras&... extras)
+  explicit Adam(const Start& start) : Adam(start, AdamOptions()) {}
+  template <Dense Start>
+  Adam(const Start& start, const AdamOptions& options, const Extras&... extras)
       : Adam::Optimizer(
             start, [&](const auto& space) { return typename Adam::UpdateRule(space, options); },
             extras...) {}
 };
 
+template <Dense Start>
+Adam(const Start&) -> Adam<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-Adam(const Start&, const AdamOptions& = {}, Extras...) -> Adam<PlainOf<Start>, Extras...>;
+Adam(const Start&, const AdamOptions&, Extras...) -> Adam<PlainOf<Start>, Extras...>;
 
 /// Relativistic gradient descent. Its position is the point y at which the gradient is taken.
 template <Parameters Vector, class... Extras>
 struct RelativisticDescent
     : Optimizer<detail::RelativisticDescentRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
-  explicit RelativisticDescent(const Start& start, const RelativisticDescentOptions& options = {},
-                               const Extras&... extras)
+  explicit RelativisticDescent(const Start& start)
+      : RelativisticDescent(start, RelativisticDescentOptions()) {}
+  template <Dense Start>
+  RelativisticDescent(const Start& start, const RelativisticDescentOptions& options,
+                      const Extras&... extras)
       : RelativisticDescent::Optimizer(
             start,
             [&](const auto& space) {
@@ -133,8 +152,10 @@ struct RelativisticDescent
             extras...) {}
 };
 
+template <Dense Start>
+RelativisticDescent(const Start&) -> RelativisticDescent<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-RelativisticDescent(const Start&, const RelativisticDescentOptions& = {}, Extras...)
+RelativisticDescent(const Start&, const RelativisticDescentOptions&, Extras...)
     -> RelativisticDescent<PlainOf<Start>, Extras...>;
 
 /// Dual-space preconditioned descent: x+ = x - step grad k(g).
@@ -142,8 +163,9 @@ template <Parameters Vector, class... Extras>
 struct DualDescent : Optimizer<detail::GradientRule<Workspace<Vector, Extras...>,
                                                     detail::KineticIn<Vector, Extras...>>> {
   template <Dense Start>
-  explicit DualDescent(const Start& start, const GradientDescentOptions& options = {},
-                       const Extras&... extras)
+  explicit DualDescent(const Start& start) : DualDescent(start, GradientDescentOptions()) {}
+  template <Dense Start>
+  DualDescent(const Start& start, const GradientDescentOptions& options, const Extras&... extras)
       : DualDescent::Optimizer(
             start,
             [&](const auto& space) {
@@ -154,21 +176,27 @@ struct DualDescent : Optimizer<detail::GradientRule<Workspace<Vector, Extras...>
             extras...) {}
 };
 
+template <Dense Start>
+DualDescent(const Start&) -> DualDescent<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-DualDescent(const Start&, const GradientDescentOptions& = {}, Extras...)
+DualDescent(const Start&, const GradientDescentOptions&, Extras...)
     -> DualDescent<PlainOf<Start>, Extras...>;
 
 /// The fast inertial relaxation engine, FIRE 2.0.
 template <Parameters Vector, class... Extras>
 struct Fire : Optimizer<detail::FireRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
-  explicit Fire(const Start& start, const FireOptions& options = {}, const Extras&... extras)
+  explicit Fire(const Start& start) : Fire(start, FireOptions()) {}
+  template <Dense Start>
+  Fire(const Start& start, const FireOptions& options, const Extras&... extras)
       : Fire::Optimizer(
             start, [&](const auto& space) { return typename Fire::UpdateRule(space, options); },
             extras...) {}
 };
 
+template <Dense Start>
+Fire(const Start&) -> Fire<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-Fire(const Start&, const FireOptions& = {}, Extras...) -> Fire<PlainOf<Start>, Extras...>;
+Fire(const Start&, const FireOptions&, Extras...) -> Fire<PlainOf<Start>, Extras...>;
 
 }  // namespace hamopt

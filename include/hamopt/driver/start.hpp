@@ -11,11 +11,12 @@ namespace hamopt::detail {
 /// A NaN whose payload survives widening. It fills the gradient before the first call to the loss.
 inline constexpr std::uint32_t unwritten_bits = 0x7fea5a5a;
 
-/// Checks all that the constructor was given, and moves the start inside the constraint.
+inline constexpr const char* fault_elsewhere = "Another rank was given bad input: see its message.";
+
 template <class Space>
-Diagnosis check_input(Space& space, const auto& rule, const auto& training) {
-  if (space.position.size() == 0) return {Status::invalid_input, "The start is empty."};
-  if (!std::isfinite(peak_of(space.execution, space.position))) {
+Diagnosis first_fault(const Space& space, const auto& rule, const auto& training) {
+  if (space.size == 0) return {Status::invalid_input, "The start is empty."};
+  if (!std::isfinite(peak_of(local_part(space.execution), space.position))) {
     return {Status::invalid_input, "The start holds a NaN or an infinity.",
             first_non_finite(space.position)};
   }
@@ -26,10 +27,18 @@ Diagnosis check_input(Space& space, const auto& rule, const auto& training) {
       fault = "MaxMove's length must be positive and finite.";
   }
   if (!fault.empty()) return {Status::invalid_input, fault};
-  if constexpr (Space::template has<Role::constraint>) {
-    if (space.constraint.fault().status != Status::running) return space.constraint.fault();
-    space.constraint.enter(space);
-  }
+  if constexpr (Space::template has<Role::constraint>) return space.constraint.fault();
+  return {};
+}
+
+/// Checks all that the constructor was given, and moves the start inside the constraint.
+template <class Space>
+Diagnosis check_input(Space& space, const auto& rule, const auto& training) {
+  const Diagnosis fault = first_fault(space, rule, training);
+  const bool here = fault.status != Status::running;
+  if (space.execution.any(here))
+    return here ? fault : Diagnosis{Status::invalid_input, fault_elsewhere};
+  if constexpr (Space::template has<Role::constraint>) space.constraint.enter(space);
   return {};
 }
 
@@ -49,8 +58,10 @@ Diagnosis judge_start(Space& space) {
     return {Status::bad_start, "The loss is not finite at the start: start inside its domain."};
   }
   const Index entry = first_non_finite(space.gradient);
-  const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(space.gradient.data()[entry]));
-  if (bits << 1U == unwritten_bits << 1U) return {Status::gradient_not_written, {}, entry};
+  const float first = entry >= 0 ? static_cast<float>(space.gradient.data()[entry]) : 0;
+  if (space.execution.any(std::bit_cast<std::uint32_t>(first) << 1U == unwritten_bits << 1U)) {
+    return {Status::gradient_not_written, {}, entry};
+  }
   return {Status::bad_start,
           "The gradient is not finite at the start: move the start off the singular point.", entry};
 }

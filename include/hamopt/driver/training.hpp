@@ -82,8 +82,9 @@ class Training {
   /// Under a constraint the norm is NaN, as that of the plain gradient would mean nothing.
   std::pair<T, T> assess(Space& space, auto& loss) const {
     const T count = T(batches.all().size());
-    const T mean =
-        static_cast<T>(loss(std::as_const(space.position), batches.all(), space.scratch)) / count;
+    const auto sum =
+        static_cast<T>(loss(std::as_const(space.position), batches.all(), space.scratch));
+    const T mean = sum_of_shards(space.execution, sum) / count;
     if constexpr (has<Role::constraint>)
       return {mean + space.constraint.penalty(space), not_a_number<T>};
     return {mean, norm(space.execution, space.scratch) / count};

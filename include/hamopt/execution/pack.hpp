@@ -92,7 +92,7 @@ using std::abs;
 
 template <Packed P>
 P abs(P a) {
-  using Bits = decltype(a < a);
+  using Bits = decltype(a < 0);
   return std::bit_cast<P>(std::bit_cast<Bits>(a) & ~std::bit_cast<Bits>(-P{}));
 }
 

@@ -71,7 +71,9 @@ class LearnedMass {
     return std::isnormal(before / after) ? std::sqrt(before / after) : 1;
   }
 
-  void serialize(auto& archive) { archive(inverse_, a_, b_, candidate_, learning_, unit_, steps_, last_change_); }
+  void serialize(auto& archive) {
+    archive(inverse_, a_, b_, candidate_, learning_, unit_, steps_, last_change_);
+  }
 
  private:
   Vector inverse_;

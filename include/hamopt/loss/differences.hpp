@@ -42,7 +42,8 @@ class Differences {
 
   void serialize(auto& archive) {
     archive(steps_, offsets_, rises_, value_, first_value_, x_, size_, noise_, heard_at_,
-            loudest_change_, loudest_, entry_, round_, tries_, side_, listening_);
+            heard_step_, heard_entry_, loudest_change_, loudest_, entry_, round_, tries_, side_,
+            listening_);
   }
 
  private:
@@ -68,8 +69,11 @@ class Differences {
       if (low < high) return aim(space);
       space.trial_gradient.data()[entry_] = 0;
     }
-    // The noise often falls with f, so it is measured anew from time to time.
-    if (loudest_change_ > 0 && !(std::abs(value_) >= heard_at_ / 100)) return listen(space);
+    // The noise often falls with f, and a long step takes curvature for noise, so it is measured
+    // anew.
+    const bool stale =
+        !(std::abs(value_) >= heard_at_ / 100) || steps_.data()[heard_entry_] < heard_step_ / 8;
+    if (loudest_change_ > 0 && stale) return listen(space);
     return finish();
   }
 
@@ -144,7 +148,8 @@ class Differences {
 
   /// Six more points along the variable that changed f most.
   bool listen(Space& space) {
-    entry_ = loudest_;
+    entry_ = heard_entry_ = loudest_;
+    heard_step_ = steps_.data()[entry_];
     x_ = space.trial.data()[entry_];
     const auto [low, high] = space.domain(entry_);
     const T room = std::min({steps_.data()[entry_], x_ - low, high - x_}) / 4;
@@ -183,6 +188,8 @@ class Differences {
   T size_ = 0;
   T noise_ = 0;
   T heard_at_ = not_a_number<T>;  // |f| when the noise was measured.
+  T heard_step_ = 0;
+  Index heard_entry_ = 0;
   T loudest_change_ = 0;
   Index loudest_ = 0;
   Index entry_ = -1;

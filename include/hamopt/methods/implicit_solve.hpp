@@ -83,7 +83,11 @@ class ImplicitSolve {
     return Verdict::retry;
   }
 
-  void serialize(auto& archive) { archive(base_, direction_, base_residual_, q_, velocity_, residual_, curved_, search_, kinetic_, psi_, weight_, least_size_, noise_, first_step_, start_value_, iterations_, idle_, steepest_, closing_); }
+  void serialize(auto& archive) {
+    archive(base_, direction_, base_residual_, q_, velocity_, residual_, curved_, search_, kinetic_,
+            psi_, weight_, least_size_, noise_, first_step_, start_value_, iterations_, idle_,
+            steepest_, closing_);
+  }
 
  private:
   static constexpr std::int64_t most_iterations = 20000;

@@ -18,9 +18,10 @@ class QuasiNewtonRule {
   using T = typename Space::Scalar;
   static constexpr bool learns_curvature = true;
   static constexpr bool confines_itself = true;
+  static constexpr bool sums_shares = true;
 
   explicit QuasiNewtonRule(const Space& space) {
-    const Index size = space.position.size();
+    const Index size = space.size;
     const int pairs = pairs_for(size);
     if constexpr (may_be_large) {
       if (size > most_precise) compact_.emplace(space, pairs);
@@ -104,6 +105,8 @@ class QuasiNewtonRule {
 
   static constexpr Index most_with_reserve = 20000;
   static constexpr int fixed_size = Space::Vector::SizeAtCompileTime;
+  static_assert(fixed_size == Eigen::Dynamic || !IsSharded<typename Space::Execution>,
+                "Shards must be of dynamic size.");
   static constexpr bool may_be_small = fixed_size <= most_precise;
   static constexpr bool may_be_large = fixed_size == Eigen::Dynamic || fixed_size > most_precise;
   using Precise =
@@ -125,18 +128,19 @@ class QuasiNewtonRule {
   /// Confines the trial point. If that changes the way there, the search goes on along the chord,
   /// and takes a point that was cut short as soon as it is low enough.
   bool follow_constraint(Space& space, auto& memory, const auto& reach) {
-    for (T t = search_.step();; t /= 16) {
+    const T wanted = search_.step();
+    for (T t = wanted;; t /= 16) {
       const bool cut = space.confine(0, 0);
       if (!cut && !fresh_) return true;
       space.trial_value = space.value;
       if (memory.bend_towards_trial(space, t)) {
-        search(space, memory, t, cut);
+        search(space, memory, t, cut || t < wanted);
         fresh_ = false;
         return true;
       }
       // With nothing cut, the trial is the position itself, and the search will lengthen the step.
       if (!cut) return true;
-      search(space, memory, t / 16);
+      search(space, memory, t / 16, true);
       reach();
     }
   }

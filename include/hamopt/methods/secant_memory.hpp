@@ -101,8 +101,15 @@ class SecantMemory {
       });
       return tally;
     };
-    const T checksum = space.execution.run(trial.size(), work).sum[0];
+    const T checksum = local_part(space.execution).run(trial.size(), work).sum[0];
     formed_ = true;
+    if constexpr (sharded) {
+      // A shard that overflows stays put and spoils its share of the value, which saves a
+      // reduction.
+      spoilt_ = !std::isfinite(checksum) && !trial.allFinite();
+      if (spoilt_) trial = space.position;
+      return 0;
+    }
     return checksum;
   }
 
@@ -176,7 +183,13 @@ class SecantMemory {
       });
       return tally;
     };
-    survey_ = space.execution.run(space.position.size(), work);
+    survey_ = local_part(space.execution).run(space.position.size(), work);
+    if constexpr (sharded) {
+      const bool summed = constrained && space.execution.place().first > 0;
+      survey_.sum.back() = spoilt_ ? not_a_number<T> : (summed ? 0 : space.trial_value);
+      space.execution.combine(survey_);
+      space.trial_value = survey_.sum.back();
+    }
     return space.inspect_trial(survey_.sum[squares]) ? survey_.sum[bend] : not_a_number<T>;
   }
 
@@ -212,15 +225,16 @@ class SecantMemory {
 
   void serialize(auto& archive) {
     archive(unit_, store_, table_, learning_, survey_.sum, weights_, gauge_, work_gain_, scale_,
-            slope_, oldest_, narrow_pairs_, formed_);
+            slope_, oldest_, narrow_pairs_, formed_, spoilt_);
   }
 
  private:
   enum Column { work_column, a_column, b_column, d_column, first_pair };
   enum Sum { squares, scaled_squares, bend, direction_squares, change_squares, along };
   static constexpr bool constrained = Space::template has<Role::constraint>;
+  static constexpr bool sharded = IsSharded<typename Space::Execution>;
   static constexpr int across = along + Capacity + 1;
-  using Survey = Tally<T, across + (constrained ? Capacity + 1 : 0)>;
+  using Survey = Tally<T, across + (constrained ? Capacity + 1 : 0) + (sharded ? 1 : 0)>;
 
   static auto change_of(auto g, auto before) { return g - before; }
   /// The reduced gradient g jumps at a bound, so the change is that of the smooth one, and is left
@@ -354,6 +368,7 @@ class SecantMemory {
   int oldest_ = 0;
   int narrow_pairs_ = 0;
   bool formed_ = false;
+  bool spoilt_ = false;
 };
 
 }  // namespace hamopt::detail

@@ -32,8 +32,8 @@ class SecantTable {
     for (int i = 0; i < size_; ++i) along_[i] = along[i] / shrink;
   }
 
-  /// Adds the pair of a step t d that changed the slope along d by `bend`; `along[size()]` is <d, g>.
-  /// The oldest pair makes way once there are `limit`. Where a constraint has changed d and g,
+  /// Adds the pair of a step t d that changed the slope along d by `bend`; `along[size()]` is <d,
+  /// g>. The oldest pair makes way once there are `limit`. Where a constraint has changed d and g,
   /// `across` must hold each <s_i, change>, and then <d, y_last>.
   Recipe add(const T* along, T shrink, T t, T bend, int limit, const T* across = nullptr) {
     const int last = size_ - 1;

@@ -36,7 +36,7 @@ struct Workspace {
 
   template <Role Wanted, class Fallback = detail::Absent<Wanted>>
   static auto pick(const Extras&... extras) {
-    return detail::pick<Wanted, Vector>(Fallback{}, extras...);
+    return detail::pick<Wanted, Vector>(Fallback(), extras...);
   }
 
   template <Dense Start>
@@ -116,6 +116,9 @@ struct Workspace {
   [[no_unique_address]] decltype(detail::constraint_for(std::declval<Extra<Role::constraint>>(),
                                                         position)) constraint;
   [[no_unique_address]] Extra<Role::max_move> max_move;
+  /// The number of variables, in all shards together.
+  Index size =
+      static_cast<Index>(detail::sum_of_shards(execution, static_cast<double>(position.size())));
   Vector gradient = new_vector();
   Vector trial = new_vector();
   Vector trial_gradient = new_vector();

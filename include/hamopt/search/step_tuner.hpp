@@ -109,7 +109,10 @@ class StepTuner {
     halt(value);
   }
 
-  void serialize(auto& archive) { archive(ceiling_, grow_, shrink_, step_, target_, room_, age_, review_, patience_, wait_, proven_, lengthening_); }
+  void serialize(auto& archive) {
+    archive(ceiling_, grow_, shrink_, step_, target_, room_, age_, review_, patience_, wait_,
+            proven_, lengthening_);
+  }
 
  private:
   /// A longer step may wake a stiff mode that had died down. So each cut that ends a series of

@@ -1,0 +1,6 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  add_executable(elliptic elliptic.cpp)
+  target_link_libraries(elliptic PRIVATE hamopt::hamopt MPI::MPI_CXX)
+endif()
