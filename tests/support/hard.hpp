@@ -170,7 +170,7 @@ template <class T>
 double decay_fit(const Vector& x, Vector& g) {
   using Samples = Eigen::Array<T, 20, 1>;
   const Eigen::Array<double, 20, 1> times = Eigen::Array<double, 20, 1>::LinSpaced(0, 4.75);
-  const Samples t = times.cast<T>();
+  const Samples& t = times.cast<T>();
   const Samples decay = (-T(x[1]) * t).unaryExpr([](T z) { return std::exp(z); });
   const Samples miss = T(x[0]) * decay + T(x[2]) - (2.5 * (-1.3 * times).exp() + 0.5).cast<T>();
   g << 2 * (miss * decay).sum(), -2 * T(x[0]) * (miss * t * decay).sum(), 2 * miss.sum();

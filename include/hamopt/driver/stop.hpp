@@ -42,10 +42,16 @@ class Referee {
       stop_.max_steps = static_cast<std::int64_t>(epochs);
     // With batches, the last evaluation is kept for the whole loss.
     if (optimizer.training().is_noisy() && stop.max_evaluations > 0) --stop_.max_evaluations;
+    constexpr bool constrained = Optimizer::Space::template has<Role::constraint>;
+    unmeasurable_ = optimizer.training().is_noisy() &&
+                    (stop.max_force > 0 || (constrained && stop.gradient_tolerance > 0));
     if (is_timed()) began_ = Clock::now();
   }
 
   [[nodiscard]] std::string_view fault() const {
+    if (unmeasurable_)
+      return "With Minibatches, Stop takes no max_force and, under a constraint, no "
+             "gradient_tolerance.";
     if (stop_.max_evaluations < 0) return "Stop::max_evaluations must not be negative.";
     if (stop_.max_steps < 0) return "Stop::max_steps must not be negative.";
     if (!(stop_.max_seconds >= 0)) return "Stop::max_seconds must not be negative or NaN.";
@@ -124,6 +130,7 @@ class Referee {
   std::int64_t first_evaluation_;
   std::int64_t first_step_;
   Clock::time_point began_;
+  bool unmeasurable_ = false;
 };
 
 }  // namespace detail

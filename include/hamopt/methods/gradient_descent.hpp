@@ -31,7 +31,11 @@ class GradientRule {
   [[nodiscard]] bool tunes_itself() const { return !options_.step; }
   [[nodiscard]] T step_size() const { return step_; }
 
-  static constexpr bool takes_kinetic = !std::is_same_v<K, QuadraticKinetic>;
+  static constexpr bool takes_kinetic =
+      std::is_same_v<K, typename Space::template Extra<Role::kinetic, K>>;
+  static_assert(
+      !requires(Adapted<K, typename Space::Vector> k, Space& space) { k.observe(space); },
+      "Only HamiltonianDescent learns a kinetic energy.");
   /// The factor on the gradient in the next move.
   [[nodiscard]] T learning_rate() const requires std::is_same_v<K, QuadraticKinetic> {
     return step_;

@@ -8,6 +8,9 @@
 
 namespace hamopt::detail {
 
+template <class Scheme>
+concept IsHeavyBall = Scheme::is_heavy_ball;
+
 /// The numbers that a scheme needs for one step.
 template <std::floating_point T>
 struct Pace {
@@ -105,7 +108,7 @@ class MomentumRule {
 
   static constexpr bool takes_kinetic = requires { Scheme::takes_kinetic; };
   /// The factor on the gradient in the next move.
-  [[nodiscard]] T learning_rate() const requires(Scheme::is_heavy_ball) {
+  [[nodiscard]] T learning_rate() const requires IsHeavyBall<Scheme> {
     return pace_.step * pace_.step;
   }
 

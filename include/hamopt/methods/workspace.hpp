@@ -144,6 +144,8 @@ concept Rule = requires(R& rule, typename R::Space& space) {
   { rule.fault(space) } -> std::convertible_to<std::string_view>;
   /// Whether the rule picks its own steps, so that the driver may move it to a better point.
   { rule.tunes_itself() } -> std::same_as<bool>;
+  /// The step in use.
+  { rule.step_size() } -> std::convertible_to<typename R::Space::Scalar>;
   /// The position is new to the rule: it is the start, or the driver has moved it.
   rule.begin(space);
   /// Writes `space.trial`, and returns whether it is finite.
