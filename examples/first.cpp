@@ -6,6 +6,5 @@ int main() {
     gradient << 2 * (x[0] - 3), 20 * (x[1] + 1);
     return (x[0] - 3) * (x[0] - 3) + 10 * (x[1] + 1) * (x[1] + 1);
   };
-  hamopt::HamiltonianDescent optimizer(Eigen::Vector2d(0, 0));
-  std::cout << hamopt::minimize(loss, optimizer) << '\n';
+  std::cout << hamopt::minimize(loss, Eigen::Vector2d(0, 0)) << '\n';
 }

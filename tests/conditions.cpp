@@ -1,5 +1,5 @@
 #include "support/catch.hpp"
-#include "support/runs.hpp"
+#include "support/hard.hpp"
 
 #include <sstream>
 
@@ -107,4 +107,9 @@ TEST_CASE("the checker recovers growth powers, and suggests their conjugates") {
   CHECK_THAT(report.far_power, WithinRel(far, 0.05));
   CHECK_THAT(report.suggested_kinetic().value().body, WithinRel(near / (near - 1), 0.01));
   CHECK_THAT(report.suggested_kinetic().value().tail, WithinRel(far / (far - 1), 0.01));
+}
+
+TEST_CASE("the checker sees a flat minimum in turned axes as flat") {
+  const auto report = check(turned(power_sum(4), vec({1, -2})), half_square, vec({2, 1}));
+  CHECK_THAT(report.near_power, WithinRel(4, 0.05));
 }

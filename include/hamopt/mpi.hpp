@@ -19,9 +19,9 @@ namespace detail {
 
 template <std::floating_point T>
 void all_reduce(T* numbers, Index count, MPI_Op operation, MPI_Comm communicator) {
-  const MPI_Datatype type = std::is_same_v<T, float>
-                                ? MPI_FLOAT
-                                : (std::is_same_v<T, double> ? MPI_DOUBLE : MPI_LONG_DOUBLE);
+  MPI_Datatype type = std::is_same_v<T, float>
+                          ? MPI_FLOAT
+                          : (std::is_same_v<T, double> ? MPI_DOUBLE : MPI_LONG_DOUBLE);
   constexpr Index most = Index{1} << 30U;  // A count is an int.
   for (Index done = 0; done < count; done += most) {
     MPI_Allreduce(MPI_IN_PLACE, numbers + done, static_cast<int>(std::min(count - done, most)),

@@ -107,6 +107,7 @@ template <Parameters Vector, class T = typename Vector::Scalar>
 T growth_power(const Line<Vector>& line, T ratio) {
   // The difference of the two slopes is blind to a small error in the origin.
   const auto spread = [&](T t) { return line.slope(t) - line.slope(-t); };
+  const T floor = 1000 * length_of(line.at(0).gradient) * length_of(line.direction);
   T steady = not_a_number<T>;
   T before = not_a_number<T>;
   int agreements = 0;
@@ -114,7 +115,8 @@ T growth_power(const Line<Vector>& line, T ratio) {
   for (int j = 0; j < std::numeric_limits<T>::digits / 2; ++j, t *= ratio) {
     const T power = 1 + std::log(spread(t * ratio) / spread(t)) / std::log(ratio);
     agreements = std::abs(power - before) < T(0.005) * power ? agreements + 1 : 0;
-    if (agreements >= 2) steady = power;
+    // Closer in than the origin is to the true minimum, any smooth f looks quadratic.
+    if (agreements >= 2 && spread(t) > floor) steady = power;
     before = power;
   }
   return steady;

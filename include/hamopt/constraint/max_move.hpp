@@ -12,14 +12,17 @@ namespace detail {
 /// otherwise it is an entry.
 template <class Execution, Parameters Vector, class T = typename Vector::Scalar>
 T largest_per_atom(const Execution& execution, const Vector& a, T share, const Vector& b) {
-  const bool columns = !Vector::IsVectorAtCompileTime && a.rows() == 3;
+  if (Vector::IsVectorAtCompileTime || a.rows() != 3) {
+    const auto kernel = [=](auto& tally, const auto& u, const auto& v) {
+      tally.peak[0] = simd::max(tally.peak[0], simd::abs(u - share * v));
+    };
+    return sweep<0, 1>(execution, kernel, a, b).peak[0];
+  }
   const auto measure = [&](auto& tally, Index i) {
     const auto apart = [&](Index row) { return a(row, i) - share * b(row, i); };
-    const T length = columns ? std::hypot(apart(0), apart(1), apart(2))
-                             : std::abs(a.data()[i] - share * b.data()[i]);
-    tally.peak[0] = std::max(tally.peak[0], length);
+    tally.peak[0] = std::max(tally.peak[0], std::hypot(apart(0), apart(1), apart(2)));
   };
-  return visit_each<T, 0, 1>(execution, columns ? a.cols() : a.size(), measure).peak[0];
+  return visit_each<T, 0, 1>(execution, a.cols(), measure).peak[0];
 }
 
 }  // namespace detail

@@ -45,20 +45,27 @@ class ProximalMap {
     trial_raw_.swap(space.trial_gradient);
     combine(execution, space.trial_gradient, 1, space.trial, -t_, trial_raw_);
     term_.prox(space.trial_gradient, t_);
-    combine(execution, space.trial_gradient, 1, space.trial, -1, space.trial_gradient);
-    combine(execution, space.trial_gradient, 1 / t_, space.trial_gradient, 0, space.trial_gradient);
+    const auto mapping = [inverse = 1 / t_](auto& g, const auto& x) { g = (x - g) * inverse; };
+    sweep(execution, mapping, space.trial_gradient, std::as_const(space.trial));
     space.trial_value += term_.penalty(std::as_const(space.trial));
   }
 
   /// Turns the rule's step along G, at the learning rate `rate`, into the proximal step along g.
-  bool confine(auto& space, T rate, [[maybe_unused]] T step, auto&... momentum) {
+  bool confine(auto& space, T rate, T step, auto&... momentum) {
     const auto& execution = space.execution;
-    copy(execution, before_, space.trial);
-    combine(execution, space.trial, 1, space.trial, rate, space.gradient);
-    combine(execution, space.trial, 1, space.trial, -rate, raw_);
+    // The momentum takes the change in the move: that after the prox, less that before it.
+    const T gain = step > 0 ? 1 / step : 0;
+    const auto correct = [=](auto& next, const auto& mapped, const auto& g, auto&... before) {
+      ((before = next), ...);
+      next += rate * (mapped - g);
+    };
+    [[maybe_unused]] const auto follow = [=](auto& p, const auto& next, const auto& before) {
+      p += gain * (next - before);
+    };
+    sweep(execution, correct, space.trial, std::as_const(space.gradient), std::as_const(raw_),
+          (static_cast<void>(momentum), before_)...);
     term_.prox(space.trial, rate);
-    combine(execution, before_, 1, space.trial, -1, before_);
-    (combine(execution, momentum, 1, momentum, 1 / step, before_), ...);
+    (sweep(execution, follow, momentum, std::as_const(space.trial), std::as_const(before_)), ...);
     return false;
   }
 
@@ -112,14 +119,20 @@ struct Simplex {
   template <Parameters Vector, class T = typename Vector::Scalar>
   void operator()(Vector& x, T /*t*/) const {
     // x = max(x - level, 0), where each round raises the level and drops entries, until none drops.
-    x.array() -= x.maxCoeff();
+    // Entries are taken relative to the largest, so that a large one does not round the total away.
+    const T top = x.maxCoeff();
     T level = -T(total);
-    for (Index kept = 0, before = -1; kept != before;) {
-      before = std::exchange(kept, (x.array() > level).count());
-      level =
-          std::max(level, ((x.array() > level).select(x.array(), 0).sum() - T(total)) / T(kept));
+    for (T kept = 0, before = -1; kept != before;) {
+      const auto above = [=](auto& tally, const auto& entry) {
+        const auto nothing = simd::zero_like(entry);
+        tally.sum[0] += entry - top > level ? entry - top : nothing;
+        tally.sum[1] += entry - top > level ? nothing + 1 : nothing;
+      };
+      const auto [sum, count] = sweep<2>(Serial{}, above, std::as_const(x)).sum;
+      before = std::exchange(kept, count);
+      level = std::max(level, (sum - T(total)) / kept);
     }
-    x = (x.array() - level).max(0);
+    x = (x.array() - top - level).max(0);
   }
 
   template <Parameters Vector>

@@ -3,6 +3,7 @@
 #include "../constraint/max_move.hpp"
 #include "../core/numbers.hpp"
 #include "../core/status.hpp"
+#include "../methods/extras.hpp"
 
 #include <chrono>
 #include <cstdint>

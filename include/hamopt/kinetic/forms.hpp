@@ -43,15 +43,16 @@ auto evaluate(K& kinetic, const Execution& execution, const Vector& p, Vector& v
     };
     return sweep<1>(execution, kernel, velocity, p, kinetic.inverse_mass()).sum[0];
   } else if constexpr (SeparableKinetic<K, T>) {
-    const auto add = [&](auto& tally, Index i) {
-      tally.sum[0] += kinetic.entry_energy(p.data()[i]);
-    };
-    const T energy = visit_each<T, 1>(execution, p.size(), add).sum[0];
-    const auto kernel = [&](auto& v, const auto& momentum) {
+    const auto kernel = [&](auto& tally, auto& v, const auto& momentum) {
+      if constexpr (requires { kinetic.entry_energy(momentum); }) {
+        tally.sum[0] += kinetic.entry_energy(momentum);
+      } else {
+        for (int i = 0; i < simd::lanes<T>; ++i)
+          tally.sum[0][i] += kinetic.entry_energy(T(momentum[i]));
+      }
       v = kinetic.template entry_velocity<T>(momentum);
     };
-    sweep(execution, kernel, velocity, p);
-    return energy;
+    return sweep<1>(execution, kernel, velocity, p).sum[0];
   } else if constexpr (RadialKinetic<K, T>) {
     // Dividing by the largest entry first keeps the direction of p at any magnitude.
     const T peak = peak_of(execution, p);

@@ -6,8 +6,8 @@ namespace hamopt {
 
 /// k(p) = |p|^2 / 2: classical momentum.
 struct QuadraticKinetic {
-  template <std::floating_point T>
-  [[nodiscard]] T entry_energy(T p) const {
+  template <class Pack>
+  [[nodiscard]] Pack entry_energy(Pack p) const {
     return p / 2 * p;
   }
   template <std::floating_point T, class Pack>

@@ -153,6 +153,10 @@ class ImplicitSolve {
   template <class Particle>
   T curve(Space& space, Particle& particle, const Vector& u) {
     const auto& execution = space.execution;
+    if constexpr (Particle::is_quadratic) {
+      particle.evaluate(space, u, curved_);
+      return dot(execution, residual_, curved_);
+    }
     const T length = norm(execution, u);
     const T size = norm(execution, q_);
     const T h = length > 0 && size > 0 ? std::cbrt(epsilon<T>) * size / length : 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../kinetic/forms.hpp"
+#include "../kinetic/quadratic.hpp"
 #include "workspace.hpp"
 
 #include <cmath>
@@ -90,6 +90,9 @@ class Motion {
                    combine(space.execution, p, keep, p, -push, space.gradient));
     }
   }
+
+  /// Whether grad k is linear.
+  static constexpr bool is_quadratic = diagonal || std::is_same_v<Energy, QuadraticKinetic>;
 
   /// Whether k treats all variables alike, so that lengths can stand in for energies.
   static constexpr bool isotropic = !diagonal && (entrywise || radial);
