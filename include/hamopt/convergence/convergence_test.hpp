@@ -58,7 +58,7 @@ class ConvergenceTest {
     const Finding finding = examination_.judge(space, record_);
     if (finding == Finding::pending) return {};
     const Diagnosis diagnosis = conclude(finding, space, rule);
-    monitor_.drop_anchor(space, record_);
+    if (examination_.brief().sign != Sign::sluggish) monitor_.drop_anchor(space, record_);
     return diagnosis;
   }
 
@@ -122,7 +122,7 @@ class ConvergenceTest {
       start_afresh(space, rule, finding == Finding::way_out ? std::optional<T>(0) : std::nullopt);
       return {};
     }
-    monitor_.postpone(space.gradient_norm, test.shortfall());
+    if (brief.sign != Sign::sluggish) monitor_.postpone(space.gradient_norm, test.shortfall());
     switch (finding) {
       case Finding::way_out: return {Status::not_a_minimum};
       case Finding::plateau: return {Status::plateau};

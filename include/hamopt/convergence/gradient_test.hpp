@@ -122,6 +122,8 @@ class GradientTest {
                         record.largest_size * (may_move_ ? T(0.125) : std::cbrt(record.tolerance));
     if (shrunk && count.unresolved_size > 0 &&
         count.unresolved_work <= allowance * record.tolerance * record.drop(space)) {
+      // If zero passes, what is left of the way there counts as no descent.
+      if (!may_move_) found_.energy = std::max(found_.energy, count.unresolved_work);
       return next(zero);
     }
     return fall_short();
@@ -230,14 +232,14 @@ class GradientTest {
     // An entry that does not respond at all may be computed in float.
     const bool coarse = shortfall_ == infinity<T> && found_.radius < epsilon<float>;
     const bool harmless = most_energy_ == 0 || found_.energy < most_energy_;
-    const bool at_rounding = may_move_ && found_.radius < 8 * epsilon<T>;
-    const bool justified =
-        credit_ > 0 || coarse || at_rounding || (harmless && found_.radius < 64 * record.tolerance);
+    const bool at_rounding = (may_move_ && found_.radius < 8 * epsilon<T>) ||
+                             (harmless && found_.radius < 2 * record.tolerance);
+    const bool justified = credit_ > 0 || coarse || at_rounding;
     const bool affordable = found_.energy <= std::sqrt(epsilon<T>) * record.drop(space) ||
                             found_.radius < record.tolerance || record.drop(space) == 0;
     if (!lenient_ || !justified || !affordable || found_.radius * 16 > 2 * std::cbrt(epsilon<T>))
       return Outcome::failed;
-    return widen(at_rounding ? 4 : 16);
+    return widen(credit_ > 0 || coarse ? 16 : 4);
   }
 
   Resolution<T> found_;

@@ -106,8 +106,11 @@ class Monitor {
 
     const bool idle = steps_ - last_progress_ > std::max<std::int64_t>(100, steps_ / 4);
     if (idle && (tunes_itself || move <= std::sqrt(epsilon<T>) * size)) return Sign::stuck;
-    if (tunes_itself && steps_ - anchor_step_ > 512 && move <= std::cbrt(epsilon<T>) * size)
+    if (tunes_itself && steps_ - anchor_step_ > std::max<std::int64_t>(128, steps_ / 4) &&
+        move <= 10 * std::cbrt(epsilon<T>) * size) {
+      anchor_step_ = steps_;
       return Sign::sluggish;
+    }
     // The second explicit scheme does not move in its first step.
     if (steps_ == 1 && space.gradient_norm > 0) return Sign::none;
     if (!(space.gradient_norm < awaited_norm_ || steps_ >= awaited_step_)) return Sign::none;

@@ -56,7 +56,8 @@ struct Record {
   /// After probes: for each variable, a length over which f curves by about 1; or 0 if unknown.
   typename Space::Vector scale;
 
-  T tolerance = std::pow(epsilon<T>, T(0.75));  ///< The relative precision wanted in x.
+  /// The relative precision wanted in x. A float has no digits to spare.
+  T tolerance = sizeof(T) > sizeof(float) ? std::pow(epsilon<T>, T(0.75)) : 4 * epsilon<T>;
   bool may_relax = true;  ///< Whether steady convergence may end a large run before that precision.
   T first_value = 0;
   T first_work = 0;

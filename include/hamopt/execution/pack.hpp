@@ -7,8 +7,8 @@
 #include <type_traits>
 
 // Kernels must be inlined whole. g++ does that under `flatten`, which `always_inline` would defeat;
-// clang's `flatten` reaches only one call deep.
-#if defined(__clang__)
+// clang's `flatten` reaches only one call deep. Unoptimised, inlining would only slow the build.
+#if defined(__clang__) && defined(__OPTIMIZE__)
 #define HAMOPT_INLINE [[gnu::always_inline]]
 #else
 #define HAMOPT_INLINE

@@ -136,8 +136,12 @@ class ImplicitSolve {
 
   void aim(T psi, T slope, T step) {
     psi_ = psi;
-    search_.begin(
-        {.value = psi, .slope = slope, .first_step = step, .flatness = T(0.01), .noise = noise_});
+    search_.begin({.value = psi,
+                   .slope = slope,
+                   .first_step = step,
+                   .flatness = T(0.01),
+                   .noise = noise_,
+                   .trusts_slopes = true});
   }
 
   /// A failed search is tried again down the residual. If that fails too, Psi is least at the base.

@@ -26,6 +26,8 @@ class LineSearch {
     T longest =
         infinity<T>;  ///< A step this long is accepted if it is low enough and still falling.
     T noise;          ///< Differences in phi up to this size mean nothing.
+    bool trusts_slopes =
+        false;  ///< If the slope never flattens, a point where it still falls will do.
   };
 
   void begin(const Goal& goal) {
@@ -50,7 +52,8 @@ class LineSearch {
     const Sample before = low_;
     const T width_before = high_.step - low_.step;
     (low && slope < 0 ? low_ : high_) = now;
-    if (low && value < std::min(best_.value, goal_.value - goal_.noise)) best_ = now;
+    const bool lower = value < std::min(best_.value, goal_.value - goal_.noise);
+    if (low && (lower || (goal_.trusts_slopes && slope < 0 && slope != goal_.slope))) best_ = now;
 
     const bool bracketed = high_.step < infinity<T>;
     const T width = high_.step - low_.step;
@@ -69,7 +72,8 @@ class LineSearch {
   }
 
   void serialize(auto& archive) {
-    archive(goal_.value, goal_.slope, goal_.first_step, goal_.flatness, goal_.longest, goal_.noise);
+    archive(goal_.value, goal_.slope, goal_.first_step, goal_.flatness, goal_.longest, goal_.noise,
+            goal_.trusts_slopes);
     for (Sample* sample : {&low_, &high_, &best_})
       archive(sample->step, sample->value, sample->slope);
     archive(grow_, shrink_, step_, trials_, settling_);
