@@ -173,8 +173,14 @@ inline void write_script(std::ostream& out, const Figure& figure,
   std::string program = "gnuplot";
   std::string file = detail::plain_name(script);
   const std::array<char*, 3> arguments{program.data(), file.data(), nullptr};
+  // The script is UTF-8, and gnuplot warns in any other locale. The first setting of a name counts.
+  std::string locale = "LC_ALL=C.UTF-8";
+  std::vector<char*> environment{locale.data()};
+  for (char** setting = environ; *setting != nullptr; ++setting) environment.push_back(*setting);
+  environment.push_back(nullptr);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environment.data());
   if (error == ENOENT) return false;
   int status = 0;
   if (error != 0 || waitpid(child, &status, 0) != child || status != 0) {
