@@ -93,7 +93,7 @@ class ConvergenceTest {
     return std::max(-space.value, size) > largest<T> / 1024 && record_.has_fled(space);
   }
 
-  /// Counts stalls and escapes since f last fell by a good part of its whole drop.
+  /// Counts the stalls since f last fell by a good part of its whole drop.
   void count_setback(const Space& space) {
     if (setback_value_ - space.value > T(1e-6) * record_.drop(space) + rounding_of(space.value))
       setbacks_ = 0;

@@ -57,8 +57,6 @@ class GradientTest {
   /// Gradients of this norm cannot be told from zero.
   [[nodiscard]] T resolved_norm() const { return resolved_norm_; }
   [[nodiscard]] bool met_a_jump() const { return jumped_; }
-  /// Whether the last probe was the wide one.
-  [[nodiscard]] bool is_wide() const { return round_ == wide; }
 
   /// `record.scale` holds the largest change in each g_i so far.
   void propose(Space& space, const Record<Space>& record) const {
