@@ -38,8 +38,9 @@ void explore(Settings settings) {
   settings.picture.against_steps = settings.steps.has_value();
 
   std::vector<Run> runs;
-  for (const auto& [method, setup] : make_plans(settings, problem))
+  for (const auto& [method, setup] : make_plans(settings, problem)) {
     runs.push_back(method->run(setup));
+  }
   const plot::Figure figure = make_figure(runs, settings.picture);
   for (const Run& run : runs) {
     print_outcome(std::cout, run, settings.target * unit_of_value(run, settings.picture.relative));

@@ -34,8 +34,9 @@ inline void write_csv(std::ostream& out, const std::vector<Run>& runs) {
       const auto lead = text_cell(run.setup.label) + (trace == &run.flow ? ",flow" : ",iterate");
       for (const State& s : trace->states) {
         out << lead;
-        for (const double cell : {s.step, s.time, s.value, s.energy, s.gradient_norm})
+        for (const double cell : {s.step, s.time, s.value, s.energy, s.gradient_norm}) {
           out << ',' << cell;
+        }
         for (const Vector* vector : {&s.position, &s.momentum}) {
           for (const double cell : *vector) out << ',' << cell;
           out << std::string(width - vector->size(), ',');

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "explore/catalogue.hpp"
-#include "explore/numbers.hpp"
+#include "explore/fractions.hpp"
 
 namespace examples::explore {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "explore/axis_range.hpp"
 #include "explore/catalogue.hpp"
 #include "explore/run.hpp"
-#include "explore/window.hpp"
 #include "plot/figure.hpp"
 
 namespace examples::explore {
@@ -39,8 +39,9 @@ inline plot::Panel panel_of(const Scene& scene, plot::Panel panel, const Reading
     for (int colour = 0; const Run& run : scene.runs) {
       plot::Series series{"", colour++, flows ? plot::Stroke::band : plot::Stroke::marked_line};
       const Trace& trace = flows ? run.flow : run.iterates;
-      if (!flows)
+      if (!flows) {
         series.label = run.setup.label + (trace.failure.empty() ? "" : ": " + trace.failure);
+      }
       for (const State& state : trace.states)
         series.points.push_back({x(run, state), y(run, state)});
       panel.series.push_back(std::move(series));
@@ -48,8 +49,8 @@ inline plot::Panel panel_of(const Scene& scene, plot::Panel panel, const Reading
   }
   if (scene.runs.front().setup.with_flow)
     panel.series.push_back({"exact flow", -1, plot::Stroke::band});
-  if (!panel.x.range) panel.x.range = linear_window(scene.runs, x);
-  if (!panel.y.range) panel.y.range = linear_window(scene.runs, y);
+  if (!panel.x.range) panel.x.range = linear_range(scene.runs, x);
+  if (!panel.y.range) panel.y.range = linear_range(scene.runs, y);
   return panel;
 }
 
@@ -72,8 +73,8 @@ inline plot::Panel over_time(const Scene& scene, const std::string& title, const
 /// On a logarithmic axis, where the values allow one.
 inline plot::Panel decay(const Scene& scene, const std::string& title, const std::string& label,
                          const Reading& y) {
-  const auto window = logarithmic_window(scene.runs, y, scene.options.floor);
-  return over_time(scene, title, {label, window.has_value(), window}, y);
+  const auto range = logarithmic_range(scene.runs, y, scene.options.floor);
+  return over_time(scene, title, {label, range.has_value(), range}, y);
 }
 
 inline double first_position(const Run&, const State& s) { return s.position[0]; }
@@ -81,7 +82,7 @@ inline double first_position(const Run&, const State& s) { return s.position[0];
 inline plot::Panel path_on_graph(const Scene& scene) {
   auto panel = panel_of(scene, {"Path on the graph of f", {"x₁"}, {"f"}}, first_position,
                         [](const Run&, const State& s) { return s.value; });
-  const plot::Range span = linear_window(scene.runs, first_position);
+  const plot::Range span = linear_range(scene.runs, first_position);
   plot::Series graph{"graph of f"};
   Vector slope(1);
   for (int i = 0; i <= 200; ++i) {
@@ -93,11 +94,12 @@ inline plot::Panel path_on_graph(const Scene& scene) {
 }
 
 inline plot::Panel path(const Scene& scene) {
-  const auto is_flat = [](const Run& run) { return run.setup.start.size() == 1; };
-  if (std::all_of(scene.runs.begin(), scene.runs.end(), is_flat)) return path_on_graph(scene);
-  auto panel =
-      panel_of(scene, {"Path over the contours of f", {"x₁"}, {"x₂"}}, first_position,
-               [=](const Run& run, const State& s) { return is_flat(run) ? 0 : s.position[1]; });
+  const auto has_one_variable = [](const Run& run) { return run.setup.start.size() == 1; };
+  if (std::all_of(scene.runs.begin(), scene.runs.end(), has_one_variable))
+    return path_on_graph(scene);
+  auto panel = panel_of(
+      scene, {"Path over the contours of f", {"x₁"}, {"x₂"}}, first_position,
+      [=](const Run& run, const State& s) { return has_one_variable(run) ? 0 : s.position[1]; });
   // Any further variables are left out of f.
   panel.contours = [loss = scene.runs.front().setup.loss](double u, double v) {
     Vector slope(2);

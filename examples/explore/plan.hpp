@@ -102,8 +102,9 @@ inline const Method& parse_method(const std::string& text, MethodFlags& flags) {
     throw std::invalid_argument("--method \"" + text + "\": " + error.what());
   }
   const Method& method = find_named(methods, name, "--method");
-  for (const auto& [flag, value] : flags)
+  for (const auto& [flag, value] : flags) {
     require(takes(method, flag), flag + " does not apply to " + method.name);
+  }
   return method;
 }
 
@@ -123,8 +124,9 @@ inline std::vector<Plan> make_plans(const Settings& settings, const Problem& pro
     require(labels.insert(label).second, "--label: two methods are called \"" + label + "\"");
     plans.push_back({&method, setup_of(settings, problem, method, flags)});
   }
-  if (!unused.empty())
+  if (!unused.empty()) {
     throw std::invalid_argument(unused.begin()->first + " applies to none of these methods");
+  }
   return plans;
 }
 

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "explore/functions.hpp"
+#include "explore/fractions.hpp"
 #include "explore/kinetics.hpp"
 #include "explore/methods.hpp"
-#include "explore/numbers.hpp"
 #include "explore/picture.hpp"
+#include "explore/problems.hpp"
 
 namespace examples::explore {
 

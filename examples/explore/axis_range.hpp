@@ -29,7 +29,7 @@ inline plot::Range extent(const std::vector<Run>& runs, const Reading& read, dou
   return range;
 }
 
-inline plot::Range linear_window(const std::vector<Run>& runs, const Reading& read) {
+inline plot::Range linear_range(const std::vector<Run>& runs, const Reading& read) {
   const auto [low, high] = extent(runs, read, 30);
   const double size = std::max(std::abs(low), std::abs(high));
   const double margin = high - low > 1e-6 * size ? (high - low) / 12 : size > 0 ? size / 2 : 1;
@@ -37,8 +37,8 @@ inline plot::Range linear_window(const std::vector<Run>& runs, const Reading& re
 }
 
 /// Empty if a reading is clearly negative, or none is above the floor.
-inline std::optional<plot::Range> logarithmic_window(const std::vector<Run>& runs,
-                                                     const Reading& read, double floor) {
+inline std::optional<plot::Range> logarithmic_range(const std::vector<Run>& runs,
+                                                    const Reading& read, double floor) {
   const auto [low, high] = extent(runs, read, 1e6);
   if (low < -1e-12 * high || high <= floor) return {};
   const double bottom = std::max(low, floor);
