@@ -26,8 +26,9 @@ double simulate(const std::string& command, const Eigen::VectorXd& x) {
   std::FILE* const pipe = popen(line.str().c_str(), "r");
   double value = 0;
   const bool answered = pipe != nullptr && std::fscanf(pipe, "%lf", &value) == 1;
-  if (pipe == nullptr || pclose(pipe) != 0 || !answered)
+  if (pipe == nullptr || pclose(pipe) != 0 || !answered) {
     throw std::runtime_error("this failed, or printed no number: " + line.str());
+  }
   return value;
 }
 

@@ -47,8 +47,9 @@ Atoms shaken_icosahedron(double radius, unsigned seed) {
 
 void write_frame(std::ostream& out, const Atoms& atoms, double energy) {
   out << atoms.cols() << "\nenergy=" << energy << '\n';
-  for (const auto atom : atoms.colwise())
+  for (const auto atom : atoms.colwise()) {
     out << "Ar " << atom.x() << ' ' << atom.y() << ' ' << atom.z() << '\n';
+  }
 }
 
 void relax_all(std::ostream& trajectory) {

@@ -12,8 +12,9 @@ inline void write_file(const std::filesystem::path& file, const auto& write) {
   std::ofstream out(file);
   if (out) write(out);
   if (out) out.close();
-  if (!out)
+  if (!out) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+  }
 }
 
 }  // namespace examples
