@@ -1,16 +1,19 @@
 // Prints a lasso path as CSV: as the penalty falls, the features enter one by one.
-#include <exception>
+#include <CLI/CLI.hpp>
+#include <cmath>
 #include <hamopt/hamopt.hpp>
 #include <iostream>
 
+#include "table/command_line.hpp"
 #include "table/data.hpp"
+#include "table/standardise.hpp"
 
 namespace {
 
 using Eigen::VectorXd;
 
 /// Minimises |Z w + b - y|^2 / (2 rows) + l1 |w|_1, where Z holds the standardised columns.
-void print_path(const examples::Data& data) {
+bool print_path(const examples::Data& data) {
   const Eigen::Index columns = data.features.cols();
   const auto rows = static_cast<double>(data.features.rows());
   const Eigen::MatrixXd z = examples::standardised(data.features);
@@ -31,20 +34,29 @@ void print_path(const examples::Data& data) {
   for (int halvings = 0; halvings < 10; ++halvings) {
     const double l1 = std::ldexp(1.01 * greatest, -halvings);
     const auto fit = hamopt::minimize(loss, x, hamopt::ElasticNet{.l1 = l1, .unpenalised = 1});
-    if (!fit.converged()) throw std::runtime_error(fit.message());
+    if (!fit.converged()) {
+      std::cerr << "Not converged at l1 = " << l1 << ". " << fit.message() << '\n';
+      return false;
+    }
     x = fit.x;  // Each fit starts from the last.
     std::cout << l1 << ',' << fit.value << ',' << (x.head(columns).array() != 0).count();
     for (const double entry : x) std::cout << ',' << entry;
     std::cout << '\n';
   }
+  return true;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc != 2) throw std::runtime_error("give one table, whose last column is the response.");
-  print_path(examples::read_data(argv[1]));
-} catch (const std::exception& error) {
-  std::cerr << "lasso_path: " << error.what() << '\n';
-  return 1;
+int main(int argc, char** argv) {
+  examples::TableSource source;
+  examples::ColumnChoice columns;
+  CLI::App app("Prints the lasso's weights for ten penalties, on standardised columns, as CSV.");
+  examples::add_table_flags(app, source);
+  examples::add_column_flags(app, columns);
+  CLI11_PARSE(app, argc, argv);
+
+  return examples::run_on_table(source, [&](const examples::Table& table) {
+    return print_path(examples::make_data(table, examples::announce_roles(table, columns)));
+  });
 }

@@ -1,28 +1,23 @@
 // Fits a logistic regression to a table with a Hamiltonian step loop.
 // See docs/logistic-regression.md.
 #include <CLI/CLI.hpp>
-#include <exception>
 #include <hamopt/hamopt.hpp>
 #include <hamopt/observers/progress_bar.hpp>
 #include <iostream>
 #include <limits>
 #include <string>
-#include <vector>
 
-#include "logistic/dataset.hpp"
+#include "logistic/binary_data.hpp"
 #include "logistic/model.hpp"
 #include "logistic/report.hpp"
-#include "table/flags.hpp"
+#include "table/command_line.hpp"
 #include "table/number.hpp"
-#include "table/table.hpp"
 
 namespace {
 
 struct Settings {
-  std::string file;
-  examples::TableOptions table;
-  std::string label;
-  std::vector<std::string> ignored;
+  examples::TableSource source;
+  examples::ColumnChoice columns;
   double penalty = 1;
   int max_steps = 100'000;
 };
@@ -31,13 +26,7 @@ std::string penalty_fault(const std::string& text) {
   return examples::parse_number(text, '.').value_or(-1) < 0 ? "give a number, 0 or more" : "";
 }
 
-examples::Dataset load(const Settings& settings) {
-  const auto table = examples::read_table(settings.file, settings.table);
-  for (const auto& note : table.notes) std::cerr << "note: " << note << '\n';
-  return examples::make_dataset(table, settings.label, settings.ignored);
-}
-
-bool fit(const examples::Dataset& data, const Settings& settings) {
+bool fit(const examples::BinaryData& data, const Settings& settings) {
   const examples::LogisticModel loss(data.features, data.labels.signs, settings.penalty);
 
   hamopt::HamiltonianDescent optimizer(Eigen::VectorXd::Zero(loss.parameter_count()));
@@ -69,25 +58,17 @@ bool fit(const examples::Dataset& data, const Settings& settings) {
 int main(int argc, char** argv) {
   Settings settings;
   CLI::App app("Fits a logistic regression to a table by Hamiltonian descent.");
-  app.add_option("file", settings.file, "A comma, semicolon or tab file")
-      ->required()
-      ->check(CLI::ExistingFile);
-  app.add_option("--label", settings.label, "The label's column, by name or number [the last]");
-  app.add_option("--ignore", settings.ignored, "A column to leave out; may be repeated")
-      ->allow_extra_args(false);
+  examples::add_table_flags(app, settings.source);
+  examples::add_column_flags(app, settings.columns);
   app.add_option("--penalty", settings.penalty, "The weight of |w|^2 / 2 in the loss")
       ->check(penalty_fault)
       ->capture_default_str();
   app.add_option("--max-steps", settings.max_steps, "Give up after this many steps")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
       ->capture_default_str();
-  examples::add_table_flags(app, settings.table);
   CLI11_PARSE(app, argc, argv);
 
-  try {
-    return fit(load(settings), settings) ? 0 : 2;
-  } catch (const std::exception& error) {
-    std::cerr << settings.file << ": " << error.what() << '\n';
-    return 1;
-  }
+  return examples::run_on_table(settings.source, [&](const examples::Table& table) {
+    return fit(examples::make_binary_data(table, settings.columns), settings);
+  });
 }

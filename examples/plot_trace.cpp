@@ -1,24 +1,26 @@
 // Draws a trace that hamopt::CsvTrace wrote: TRACE.csv gives TRACE.csv.gp and TRACE.csv.png.
-#include <exception>
+#include <CLI/CLI.hpp>
 #include <iostream>
 #include <string>
 
 #include "plot/gnuplot.hpp"
 #include "plot/trace.hpp"
+#include "table/command_line.hpp"
 
-int main(int argc, char** argv) try {
-  if (argc != 2) {
-    std::cerr << "Usage: plot_trace TRACE.csv\n";
-    return 1;
-  }
-  const std::string file = argv[1];
-  const auto figure = examples::plot::trace_figure(examples::read_table(file), file);
-  if (examples::plot::draw(figure, file + ".gp", file + ".png")) {
-    std::cout << "Wrote " << file << ".png.\n";
-  } else {
-    std::cout << "Wrote " << file << ".gp, but no picture: install gnuplot and run it on that.\n";
-  }
-} catch (const std::exception& error) {
-  std::cerr << argv[1] << ": " << error.what() << '\n';
-  return 1;
+int main(int argc, char** argv) {
+  examples::TableSource source;
+  CLI::App app("Draws a trace's value and gradient norm against evaluations, as FILE.png.");
+  examples::add_table_flags(app, source);
+  CLI11_PARSE(app, argc, argv);
+
+  return examples::run_on_table(source, [&](const examples::Table& trace) {
+    const std::string& file = source.file;
+    const auto figure = examples::plot::trace_figure(trace, file);
+    if (examples::plot::draw(figure, file + ".gp", file + ".png")) {
+      std::cout << "Wrote " << file << ".png.\n";
+    } else {
+      std::cout << "Wrote " << file << ".gp, but no picture: install gnuplot and run it on that.\n";
+    }
+    return true;
+  });
 }

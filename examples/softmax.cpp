@@ -1,9 +1,11 @@
 // Classifies digits: a rough fit by minibatches, then a polish on all the rows.
-#include <exception>
+#include <CLI/CLI.hpp>
+#include <cmath>
 #include <hamopt/hamopt.hpp>
 #include <iostream>
 #include <span>
 
+#include "table/command_line.hpp"
 #include "table/data.hpp"
 
 namespace {
@@ -33,17 +35,25 @@ double softmax_loss(const MatrixXd& weights, const MatrixXd& inputs, const Eigen
   return value + penalty * penalised.squaredNorm() / 2;
 }
 
-bool fit(const examples::Data& data) {
-  const Index rows = data.features.rows();
-  const auto classes = static_cast<Index>(std::min(data.labels.maxCoeff() + 1, 1e3));
-  const auto given = data.labels.array();
-  if ((given < 0 || given >= double(classes) || given != given.floor()).any())
-    throw std::runtime_error("the labels must be whole numbers from 0 to 999.");
-  const Eigen::VectorXi labels = data.labels.cast<int>();
+/// Each class up to the largest label gets a row of weights, hence the limit.
+Eigen::VectorXi class_numbers(const examples::Table& table, std::size_t column,
+                              const Eigen::VectorXd& labels) {
+  for (Index i = 0; i < labels.size(); ++i) {
+    if (labels[i] >= 0 && labels[i] <= 999 && labels[i] == std::floor(labels[i])) continue;
+    throw table.bad_cell(
+        table.rows[i], column,
+        "the label must be a whole number from 0 to 999; --label picks its column.");
+  }
+  return labels.cast<int>();
+}
+
+bool fit(const MatrixXd& features, const Eigen::VectorXi& labels) {
+  const Index rows = features.rows();
+  const Index classes = labels.maxCoeff() + 1;
   // Centring moves only the intercepts, and makes the fit far better conditioned.
-  MatrixXd inputs = MatrixXd::Ones(data.features.cols() + 1, rows);
-  inputs.topRows(data.features.cols()) =
-      (data.features.rowwise() - data.features.colwise().mean().eval()).transpose();
+  MatrixXd inputs = MatrixXd::Ones(features.cols() + 1, rows);
+  inputs.topRows(features.cols()) =
+      (features.rowwise() - features.colwise().mean().eval()).transpose();
 
   const auto batch_loss = [&](const MatrixXd& w, std::span<const Index> batch, MatrixXd& gradient) {
     const double share = double(batch.size()) / double(rows);
@@ -74,10 +84,17 @@ bool fit(const examples::Data& data) {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc != 2) throw std::runtime_error("give one table, such as examples/data/digits.csv.");
-  return fit(examples::read_data(argv[1])) ? 0 : 2;
-} catch (const std::exception& error) {
-  std::cerr << "softmax: " << error.what() << '\n';
-  return 1;
+int main(int argc, char** argv) {
+  examples::TableSource source;
+  examples::ColumnChoice columns;
+  CLI::App app("Fits a softmax classifier to a table whose labels are 0, 1, 2, ...");
+  examples::add_table_flags(app, source);
+  examples::add_column_flags(app, columns);
+  CLI11_PARSE(app, argc, argv);
+
+  return examples::run_on_table(source, [&](const examples::Table& table) {
+    const auto roles = examples::announce_roles(table, columns);
+    const auto data = examples::make_data(table, roles);
+    return fit(data.features, class_numbers(table, roles.label, data.labels));
+  });
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <cmath>
 #include <utility>
+
+#include "table/standardise.hpp"
 
 namespace examples {
 
@@ -15,20 +16,7 @@ class LogisticModel {
       : standardised_(std::move(features)),
         signs_(std::move(signs)),
         penalty_(penalty),
-        mean_(standardised_.colwise().mean()),
-        deviation_(Eigen::VectorXd::Ones(columns())) {
-    for (Eigen::Index j = 0; j < columns(); ++j) {
-      auto column = standardised_.col(j);
-      // The mean of a constant column may be rounded; dividing would blow that error up.
-      if (column.minCoeff() == column.maxCoeff()) {
-        column.setZero();
-        continue;
-      }
-      column.array() -= mean_[j];
-      deviation_[j] = column.stableNorm() / std::sqrt(static_cast<double>(column.size()));
-      column /= deviation_[j];
-    }
-  }
+        scales_(standardise(standardised_)) {}
 
   Eigen::Index parameter_count() const { return columns() + 1; }
 
@@ -50,8 +38,8 @@ class LogisticModel {
   /// The same log-odds in terms of the original columns x, where z = (x - mean) / deviation.
   Eigen::VectorXd in_original_units(Eigen::VectorXd parameters) const {
     auto weights = parameters.head(columns());
-    weights.array() /= deviation_.array();
-    parameters[columns()] -= weights.dot(mean_);
+    weights.array() /= scales_.deviation.array();
+    parameters[columns()] -= weights.dot(scales_.mean);
     return parameters;
   }
 
@@ -65,8 +53,7 @@ class LogisticModel {
   Eigen::MatrixXd standardised_;
   Eigen::ArrayXd signs_;
   double penalty_;
-  Eigen::VectorXd mean_;
-  Eigen::VectorXd deviation_;
+  ColumnScales scales_;
 };
 
 }  // namespace examples

@@ -4,12 +4,12 @@
 #include <Eigen/Core>
 #include <cstdio>
 
-#include "logistic/dataset.hpp"
+#include "logistic/binary_data.hpp"
 #include "logistic/model.hpp"
 
 namespace examples {
 
-inline void print_fit(const Dataset& data, const LogisticModel& model,
+inline void print_fit(const BinaryData& data, const LogisticModel& model,
                       const Eigen::VectorXd& parameters, double loss) {
   const auto rows = data.features.rows();
   const auto right = model.rows_right(parameters);

@@ -1,7 +1,6 @@
-// Picks the columns of a table, and reads them as numbers.
+// Picks the columns of a table: which is the label, and which are the features.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cctype>
 #include <cstddef>
@@ -9,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "table/number.hpp"
 #include "table/table.hpp"
 
 namespace examples {
@@ -21,23 +19,30 @@ inline std::string lower_case(std::string text) {
   return text;
 }
 
-/// The column with this name, in any letter case, or else with this number, counted from 1.
+/// The columns with this name, in any letter case.
+inline Columns columns_named(const Table& table, const std::string& name) {
+  Columns named;
+  for (std::size_t column = 0; column < table.names.size(); ++column) {
+    if (lower_case(table.names[column]) == lower_case(name)) named.push_back(column);
+  }
+  return named;
+}
+
+/// The column with this name, or else with this number, counted from 1.
 inline std::size_t find_column(const Table& table, const std::string& key) {
-  const auto matches = [&](const std::string& name) { return lower_case(name) == lower_case(key); };
-  const auto& names = table.names;
-  if (std::count_if(names.begin(), names.end(), matches) > 1) {
+  const Columns named = columns_named(table, key);
+  if (named.size() > 1) {
     throw std::runtime_error("several columns are named \"" + key + "\". Give a number instead.");
   }
-  const auto named = std::find_if(names.begin(), names.end(), matches);
-  if (named != names.end()) return static_cast<std::size_t>(named - names.begin());
+  if (!named.empty()) return named.front();
 
   std::string listing;
-  for (std::size_t column = 0; column < names.size(); ++column) {
+  for (std::size_t column = 0; column < table.names.size(); ++column) {
     if (key == std::to_string(column + 1)) return column;
     listing += (column == 0 ? "" : ", ") + table.name(column);
   }
   throw std::runtime_error("there is no column \"" + key + "\". Give a number from 1 to " +
-                           std::to_string(names.size()) + ", or one of: " + listing + ".");
+                           std::to_string(table.names.size()) + ", or one of: " + listing + ".");
 }
 
 /// The columns not `excluded`, less the row names and those with neither a name nor a value.
@@ -53,71 +58,28 @@ inline Columns remaining_columns(const Table& table, const Columns& excluded) {
   return remaining;
 }
 
-namespace detail {
+/// Columns by name or number, as the user gives them.
+struct ColumnChoice {
+  std::string label = {};  ///< Empty for the last column in use.
+  std::vector<std::string> ignored = {};
+};
 
-/// The decimal mark of most numbers in these columns. One like 1.234 is no evidence.
-inline char find_decimal_mark(const Table& table, const Columns& columns) {
-  std::size_t points = 0;
-  std::size_t commas = 0;
-  const Row* unclear_row = nullptr;
-  std::size_t unclear_column = 0;
-  for (const auto& row : table.rows) {
-    for (const auto column : columns) {
-      const auto& cell = row.cells[column];
-      const auto mark = cell.find_first_of(".,");
-      if (mark == std::string::npos || !is_number(cell)) continue;
-      if (!may_group_thousands(cell)) {
-        ++(cell[mark] == '.' ? points : commas);
-      } else if (unclear_row == nullptr && (cell[mark] == ',' || table.separator != ',')) {
-        unclear_row = &row;
-        unclear_column = column;
-      }
-    }
-  }
-  if (points + commas == 0 && unclear_row != nullptr) {
-    throw table.bad_cell(*unclear_row, unclear_column,
-                         "\"" + unclear_row->cells[unclear_column] +
-                             "\" may be a fraction or thousands. Pass --decimal with the decimal "
-                             "mark, or save the numbers without thousands separators.");
-  }
-  return commas > points ? ',' : '.';
-}
+struct ColumnRoles {
+  Columns features;
+  std::size_t label;
+};
 
-inline std::string why_not_a_number(const Table& table, const Row& row, std::size_t column,
-                                    char decimal_mark) {
-  const auto& cell = row.cells[column];
-  const auto fault = cell.empty() ? "the cell is empty." : "\"" + cell + "\" is not a number.";
-  const auto is_numeric = [&](const Row& other) { return is_number(other.cells[column]); };
-  if (std::none_of(table.rows.begin(), table.rows.end(), is_numeric)) {
-    return fault + " The column holds no numbers: --ignore " + std::to_string(column + 1) +
-           " leaves it out.";
+inline ColumnRoles assign_roles(const Table& table, const ColumnChoice& choice) {
+  Columns excluded;
+  for (const auto& key : choice.ignored) excluded.push_back(find_column(table, key));
+  if (!choice.label.empty()) excluded.push_back(find_column(table, choice.label));
+  Columns features = remaining_columns(table, excluded);
+  if (choice.label.empty() && !features.empty()) {
+    excluded.push_back(features.back());
+    features.pop_back();
   }
-  if (cell.find_first_of("0123456789") != std::string::npos) {
-    return fault + " Write it with '" + decimal_mark +
-           "' as the decimal mark, and no units or thousands separators.";
-  }
-  return fault + " Fill in a finite number, or delete the row.";
-}
-
-}  // namespace detail
-
-/// These columns as a matrix. Throws at the first cell that is not a finite number.
-inline Eigen::MatrixXd read_numbers(const Table& table, const Columns& columns) {
-  const char mark =
-      table.decimal_mark != 0 ? table.decimal_mark : detail::find_decimal_mark(table, columns);
-  Eigen::MatrixXd numbers(table.rows.size(), columns.size());
-  auto entry = numbers.reshaped<Eigen::RowMajor>();
-  Eigen::Index filled = 0;
-  for (const auto& row : table.rows) {
-    for (const auto column : columns) {
-      const auto number = parse_number(row.cells[column], mark);
-      if (!number) {
-        throw table.bad_cell(row, column, detail::why_not_a_number(table, row, column, mark));
-      }
-      entry(filled++) = *number;
-    }
-  }
-  return numbers;
+  if (features.empty()) throw std::runtime_error("no column is left to predict the label from.");
+  return {.features = features, .label = excluded.back()};
 }
 
 }  // namespace examples

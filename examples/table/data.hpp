@@ -1,11 +1,14 @@
+// A table as numeric features and a numeric label.
 #pragma once
 
-#include "table/columns.hpp"
-#include "table/table.hpp"
-
 #include <Eigen/Core>
-
 #include <filesystem>
+#include <stdexcept>
+
+#include "table/columns.hpp"
+#include "table/numeric_columns.hpp"
+#include "table/standardise.hpp"
+#include "table/table.hpp"
 
 namespace examples {
 
@@ -14,19 +17,22 @@ struct Data {
   Eigen::VectorXd labels;
 };
 
-/// A table of numbers, whose last column is the label.
-inline Data read_data(const std::filesystem::path& file) {
-  const auto table = read_table(file);
-  Columns all;
-  for (std::size_t column = 0; column < table.names.size(); ++column) all.push_back(column);
-  const Eigen::MatrixXd numbers = read_numbers(table, all);
+inline Data make_data(const Table& table, const ColumnRoles& roles) {
+  if (!holds_numbers(table, roles.label)) {
+    throw std::runtime_error("the label (" + table.name(roles.label) +
+                             ") must be a number; --label picks its column.");
+  }
+  // Read together, so that they share one decimal mark.
+  Columns columns = roles.features;
+  columns.push_back(roles.label);
+  const Eigen::MatrixXd numbers = read_numbers(table, columns);
   return {numbers.leftCols(numbers.cols() - 1), numbers.rightCols(1)};
 }
 
-inline Eigen::MatrixXd standardised(Eigen::MatrixXd features) {
-  features.rowwise() -= features.colwise().mean().eval();
-  features.colwise().normalize();
-  return features * std::sqrt(static_cast<double>(features.rows()));
+/// For the data that ships with the examples, whose last column is the label.
+inline Data read_data(const std::filesystem::path& file) {
+  const Table table = read_table(file);
+  return make_data(table, assign_roles(table, {}));
 }
 
 }  // namespace examples

@@ -145,7 +145,7 @@ inline Table parse_table(std::string_view text, const TableOptions& options = {}
     table.names = top.cells;
     table.rows.erase(table.rows.begin());
     table.has_row_names = table.names[0].empty();
-    if (table.has_row_names) table.notes.emplace_back("column 1 has no name, so it is no feature");
+    if (table.has_row_names) table.notes.emplace_back("column 1 has no name, so it is left out");
   } else {
     table.notes.push_back("line " + std::to_string(top.line) +
                           " is read as data; pass --header if it names the columns");

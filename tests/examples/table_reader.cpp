@@ -1,7 +1,7 @@
 #include <string>
 #include <vector>
 
-#include "logistic/dataset.hpp"
+#include "logistic/binary_data.hpp"
 #include "support/catch.hpp"
 #include "table/table.hpp"
 
@@ -10,12 +10,12 @@ namespace {
 using examples::TableOptions;
 using Names = std::vector<std::string>;
 
-examples::Dataset read(const std::string& text, const TableOptions& options = {},
-                       const std::string& label = "", const Names& ignored = {}) {
-  return examples::make_dataset(examples::parse_table(text, options), label, ignored);
+examples::BinaryData read(const std::string& text, const TableOptions& options = {},
+                          const std::string& label = "", const Names& ignored = {}) {
+  return examples::make_binary_data(examples::parse_table(text, options), {label, ignored});
 }
 
-void check_is_sample(const examples::Dataset& data) {
+void check_is_sample(const examples::BinaryData& data) {
   REQUIRE(data.features.rows() == 3);
   REQUIRE(data.features.cols() == 2);
   CHECK(data.features == Eigen::MatrixXd{{1.5, 2}, {-3, 0.25}, {1200, 6}});

@@ -12,17 +12,18 @@
 
 #include "table/columns.hpp"
 #include "table/number.hpp"
+#include "table/numeric_columns.hpp"
 #include "table/table.hpp"
 
 namespace examples {
 
-struct Labels {
+struct BinaryLabels {
   std::string negative;
   std::string positive;  ///< The larger number, or the later word.
   Eigen::ArrayXd signs;  ///< -1 or +1 for each row.
 };
 
-inline Labels read_labels(const Table& table, std::size_t column) {
+inline BinaryLabels read_binary_labels(const Table& table, std::size_t column) {
   // 1 and 1.0 are one label, and so are Yes and yes.
   const auto value_of = [](const std::string& cell) -> std::variant<double, std::string> {
     if (const auto number = parse_number(cell)) return *number;
@@ -55,32 +56,20 @@ inline Labels read_labels(const Table& table, std::size_t column) {
   return {.negative = seen[0], .positive = seen[1], .signs = signs};
 }
 
-struct Dataset {
+struct BinaryData {
   std::vector<std::string> feature_names;
   Eigen::MatrixXd features;
   std::string label_name;
-  Labels labels;
+  BinaryLabels labels;
 };
 
-/// `label` and `ignored` give columns by name or number; an empty `label` is the last column.
-inline Dataset make_dataset(const Table& table, const std::string& label = "",
-                            const std::vector<std::string>& ignored = {}) {
-  Columns excluded;
-  for (const auto& key : ignored) excluded.push_back(find_column(table, key));
-  if (!label.empty()) excluded.push_back(find_column(table, label));
-  auto columns = remaining_columns(table, excluded);
-  if (label.empty() && !columns.empty()) {
-    excluded.push_back(columns.back());
-    columns.pop_back();
-  }
-  if (columns.empty()) throw std::runtime_error("no column is left to predict the label from.");
-  const auto label_column = excluded.back();
-
-  Dataset data;
-  for (const auto column : columns) data.feature_names.push_back(table.name(column));
-  data.features = read_numbers(table, columns);
-  data.label_name = table.name(label_column);
-  data.labels = read_labels(table, label_column);
+inline BinaryData make_binary_data(const Table& table, const ColumnChoice& choice = {}) {
+  const ColumnRoles roles = assign_roles(table, choice);
+  BinaryData data;
+  for (const auto column : roles.features) data.feature_names.push_back(table.name(column));
+  data.features = read_numbers(table, roles.features);
+  data.label_name = table.name(roles.label);
+  data.labels = read_binary_labels(table, roles.label);
   return data;
 }
 

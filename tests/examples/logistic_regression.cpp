@@ -1,7 +1,7 @@
 #include <cmath>
 #include <string>
 
-#include "logistic/dataset.hpp"
+#include "logistic/binary_data.hpp"
 #include "run_example.hpp"
 #include "support/catch.hpp"
 #include "table/table.hpp"
@@ -24,7 +24,7 @@ TEST_CASE("the breast-cancer fit reaches scikit-learn's optimum") {
   CHECK_THAT(run.output, ContainsSubstring("step      2 "));
 
   // The printed coefficients classify the raw rows just as well.
-  const auto data = examples::make_dataset(examples::read_table(breast_cancer));
+  const auto data = examples::make_binary_data(examples::read_table(breast_cancer));
   Eigen::ArrayXd log_odds = Eigen::ArrayXd::Constant(569, run.number_named("(intercept)"));
   for (Eigen::Index j = 0; j < data.features.cols(); ++j) {
     log_odds += run.number_named(data.feature_names[j]) * data.features.col(j).array();

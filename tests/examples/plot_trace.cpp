@@ -22,6 +22,15 @@ TEST_CASE("a trace is drawn against evaluations, on a log scale unless it goes b
   CHECK(figure.panels.at(1).y.logarithmic);
 }
 
+TEST_CASE("a trace saved with decimal commas keeps its numbers, and a garbled one is refused") {
+  const auto figure_of = [](const std::string& rows) {
+    const auto table = examples::parse_table("Evaluations;Value;Gradient_norm\n" + rows);
+    return examples::plot::trace_figure(table, "");
+  };
+  CHECK(figure_of("2;0,5;9\n3;0,25;inf\n").panels.at(0).series.at(0).points.at(1)[1] == 0.25);
+  CHECK_THROWS_WITH(figure_of("2;0,5;9\n3;4 J;1\n"), ContainsSubstring("line 3, column 2"));
+}
+
 TEST_CASE_METHOD(ScratchFolder, "plot_trace draws a trace, and refuses another table") {
   std::ofstream(folder / "run.csv") << trace;
   CHECK(run_inside("plot_trace run.csv").exit_status == 0);
@@ -31,4 +40,10 @@ TEST_CASE_METHOD(ScratchFolder, "plot_trace draws a trace, and refuses another t
   const auto refused = run_inside("plot_trace other.csv");
   CHECK(refused.exit_status == 1);
   CHECK_THAT(refused.output, ContainsSubstring("no column evaluations"));
+}
+
+TEST_CASE_METHOD(ScratchFolder, "plot_trace takes the flag that its message suggests") {
+  std::ofstream(folder / "run.csv") << "a,note,that,is,wider,than,the,table\n" << trace;
+  CHECK_THAT(run_inside("plot_trace run.csv").output, ContainsSubstring("--skip-lines"));
+  CHECK(run_inside("plot_trace run.csv --skip-lines 1").exit_status == 0);
 }
