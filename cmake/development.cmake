@@ -9,3 +9,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND Eigen3_VERSION VERSION_GREATER_EQUAL 5)
+  # Eigen 5's dot product draws this warning, falsely.
+  add_compile_options(-Wno-maybe-uninitialized)
+endif()

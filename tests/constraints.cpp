@@ -7,8 +7,9 @@ using namespace support;
 /// Fails the test on any call outside the box.
 Function fenced_in(const Function& f, const Vector& lower, const Vector& upper) {
   return [=](const Vector& x, Vector& g) {
-    if (!(x.array() >= lower.array() && x.array() <= upper.array()).all())
+    if (!(x.array() >= lower.array() && x.array() <= upper.array()).all()) {
       FAIL("Outside the box: " << x.transpose());
+    }
     return f(x, g);
   };
 }
@@ -82,8 +83,9 @@ TEST_CASE("no call leaves the box, and bounded answers meet the optimality condi
     check("differences", minimize(values_of(f), problem.start, box));
     check("Hamiltonian",
           minimize(f, HamiltonianDescent(problem.start, {}, box, RelativisticKinetic{})));
-    if (problem.near == 2)
+    if (problem.near == 2) {
       check("heavy ball", minimize(f, HeavyBall(problem.start, {0.8, 0.2}, box)));
+    }
   }
 }
 
@@ -154,8 +156,9 @@ TEST_CASE("two atoms under a huge first force settle, and a cap holds every move
   };
   const auto check = [&](auto optimizer, double cap, const Stop& stop) {
     const auto watched = [&](const Atoms& x, Atoms& g) {
-      if ((x - optimizer.position()).colwise().norm().maxCoeff() > cap)
+      if ((x - optimizer.position()).colwise().norm().maxCoeff() > cap) {
         FAIL("A move is over the cap.");
+      }
       return pair(x, g);
     };
     const auto result = minimize(watched, optimizer, stop);

@@ -36,9 +36,10 @@ TEST_CASE("check_gradient names the one wrong entry, at any scale") {
     if (coarse && report.wrong.empty()) continue;
     REQUIRE(report.wrong.size() == 1);
     CHECK(report.wrong[0].index == entry);
-    if (!std::isnan(factor))
+    if (!std::isnan(factor)) {
       CHECK_THAT(report.wrong[0].measured,
                  WithinRel(gradient_of(p.f, p.start)[entry], coarse ? 0.05 : 1e-3));
+    }
   }
 }
 

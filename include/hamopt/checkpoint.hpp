@@ -59,16 +59,18 @@ Stamp read_checkpoint(std::istream& in, O& optimizer, bool rehearsal) {
   const std::streamoff size = in.seekg(0, std::ios::end).tellg();
   std::string head(magic.size(), ' ');
   in.seekg(0).read(head.data(), std::ssize(head));
-  if (head != magic || size < 20)
+  if (head != magic || size < 20) {
     throw std::runtime_error("it is not a hamopt checkpoint, or is cut short");
+  }
   cereal::PortableBinaryInputArchive cereal(in);
   const auto body = in.tellg();
   std::uint32_t number = 0;
   if (rehearsal) {
     const std::uint32_t crc = checksum(in, size - 4);
     cereal(number);
-    if (number != crc)
+    if (number != crc) {
       throw std::runtime_error("it is cut short or damaged: its checksum is wrong");
+    }
   }
   in.seekg(body);
   cereal(number);

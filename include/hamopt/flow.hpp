@@ -87,8 +87,9 @@ Trajectory<PlainOf<X>> conformal_flow(F&& loss, K kinetic, const X& x0, const P&
   } else {
     fault = "The momentum must have the shape of the start.";
   }
-  if (!detail::is_non_negative(damping(0.0)))
+  if (!detail::is_non_negative(damping(0.0))) {
     fault = "The damping must be zero or positive, and finite.";
+  }
   return detail::damped_flow(loss, k, start, fault, options, [&](const Phase<Vector>& at, T time) {
     const double gamma = damping(static_cast<double>(time));
     return std::pair(conformal_field(loss, k, gamma, at), static_cast<T>(gamma));

@@ -109,8 +109,9 @@ auto summed_over_ranks(F loss, MPI_Comm communicator = MPI_COMM_WORLD) {
     std::exception_ptr failure;
     try {
       value_and_failures[0] = loss(x, gradient);
-      if (!detail::same_shape(gradient, x))
+      if (!detail::same_shape(gradient, x)) {
         throw std::length_error("The loss changed the size of its gradient.");
+      }
     } catch (...) {
       failure = std::current_exception();
       value_and_failures[1] = 1;

@@ -155,8 +155,9 @@ inline Function weighted_squares(const Vector& weights) {
 inline Function noisy(const Function& f, double in_value, double in_gradient) {
   return [=](const Vector& x, Vector& g) {
     std::uint64_t seed = 1;
-    for (const double entry : x)
+    for (const double entry : x) {
       seed = std::minstd_rand(seed + std::bit_cast<std::uint64_t>(entry) % 2147483629)();
+    }
     std::minstd_rand engine(seed);
     std::uniform_real_distribution<> noise(-1, 1);
     const double value = f(x, g);

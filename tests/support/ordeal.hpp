@@ -28,8 +28,9 @@ inline Puzzle permuted(const Puzzle& p, unsigned seed) {
                   return value;
                 },
                 order * p.start};
-  if (p.is_right)
+  if (p.is_right) {
     result.is_right = [=](const Vector& y) { return p.is_right(order.inverse() * y); };
+  }
   return result;
 }
 
@@ -77,11 +78,13 @@ inline Ordeal make_ordeal(unsigned seed) {
             ? pick(domains)
             : (kind <= 9 ? pick(stationary) : (kind == 10 ? pick(kinked) : pick(hopeless).first));
   }
-  if (kind < 7 && chance(0.3))
+  if (kind < 7 && chance(0.3)) {
     p = fenced(p, p.start.cwiseAbs().maxCoeff() + 10, random.integer(0, 2));
+  }
   // A shift must leave the digits that the answer is held to.
-  if (kind < 7 && chance(0.3))
+  if (kind < 7 && chance(0.3)) {
     p = shifted(p, (chance(0.5) ? 1 : -1) * std::pow(10, random.uniform(0, kind < 4 ? 9 : 5)));
+  }
   if (kind < 8 && chance(0.3)) p = with_loss(p, 1, decades(6));
   if (chance(0.5)) p = with_loss(p, decades(100));
   if (chance(0.3)) p = in_units(p, decades(50));
@@ -102,8 +105,9 @@ inline Outcome undergo(const Ordeal& ordeal) {
   bool saw_non_finite_x = false;
   const auto loss = [&](const Vector& x, Vector& g) {
     saw_non_finite_x = saw_non_finite_x || !x.allFinite();
-    if (++calls, ordeal.throws_every > 0 && calls % ordeal.throws_every == 0)
+    if (++calls, ordeal.throws_every > 0 && calls % ordeal.throws_every == 0) {
       throw std::runtime_error("busy");
+    }
     return p.f(x, g);
   };
   constexpr std::int64_t budget = 20'000;

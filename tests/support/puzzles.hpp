@@ -35,12 +35,14 @@ inline Puzzles rescaled_puzzles() {
   for (const Puzzle& p :
        {plain_bowl(), banana(), beale(), decay(), chain_puzzle("parabola", parabola, 4),
         chain_puzzle("hyperbola", hyperbola, 100), chain_puzzle("wall", exponential_wall, 1500)}) {
-    for (const double factor : {1e-200, 1e-20, 1e-12, 1e30, 1e100, 1e160})
+    for (const double factor : {1e-200, 1e-20, 1e-12, 1e30, 1e100, 1e160}) {
       all.push_back(with_loss(p, factor));
+    }
     for (const double unit : {1e-100, 1e12}) all.push_back(in_units(p, unit));
     for (const double origin : {1e7, 1e9}) all.push_back(shifted(p, origin));
-    for (const double decades : {6, 30})
+    for (const double decades : {6, 30}) {
       all.push_back(in_units(p, spread(p.start.size(), decades)));
+    }
     all.push_back(with_loss(p, 1, 1e12));
   }
   all.push_back(in_units(decay(), vec({1e6, 1e-6, 1})));
@@ -144,10 +146,11 @@ inline Puzzles shape_puzzles() {
       all.push_back(puzzle("two-level" + suffix,
                            scaled(turned(weighted_squares(two_levels), centre), 1, offset), zero,
                            centre));
-      if (size <= 12)
+      if (size <= 12) {
         all.push_back(puzzle("graded" + suffix,
                              scaled(turned(weighted_squares(graded), centre), 1, offset), zero,
                              centre));
+      }
     }
   }
   return all;

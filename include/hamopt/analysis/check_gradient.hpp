@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../core/sample.hpp"
+#include "../core/storage.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -155,15 +156,17 @@ auto check_gradient(F&& loss, const Point& point) {
   using Check = detail::EntryCheck<Vector, std::remove_reference_t<F>>;
   auto x = detail::owned<Vector>(point);
   GradientReport<typename Vector::Scalar> report;
-  if (x.size() == 0 || !x.allFinite())
+  if (x.size() == 0 || !x.allFinite()) {
     return report.fault = "x must be finite and not empty.", report;
+  }
   const auto centre = detail::sample(loss, x);
   if (!std::isfinite(centre.value)) return report.fault = "The loss is not finite at x.", report;
   for (Index i = 0; i < x.size(); ++i) {
     Check check(loss, x, i, centre);
     const auto answer = check.judge();
-    if (answer == Check::Answer::wrong)
+    if (answer == Check::Answer::wrong) {
       report.wrong.push_back({i, centre.gradient.data()[i], check.measured()});
+    }
     if (answer == Check::Answer::unknown) ++report.unchecked;
   }
   return report;

@@ -28,8 +28,9 @@ class ConditionChecker {
       : zero_(Vector::Zero(start.rows(), start.cols())) {
     for (int j = 0; j < count; ++j) {
       Vector scattered = zero_;
-      for (Index i = 0; i < start.size(); ++i)
+      for (Index i = 0; i < start.size(); ++i) {
         scattered.data()[i] = scatter<T>(i + j * start.size(), 0);
+      }
       scattered_.push_back(scattered / length_of(scattered));
     }
     directions_ = scattered_;
@@ -39,8 +40,9 @@ class ConditionChecker {
   }
 
   void check_kinetic(const Function& k) {
-    if (!(std::abs(sample(k, zero_).value) <= epsilon<T>))
+    if (!(std::abs(sample(k, zero_).value) <= epsilon<T>)) {
       note(Condition::kinetic_zero_at_rest, zero_);
+    }
     for_each_ray(k, zero_, 1, [&](const Line<Vector>& ray) {
       check_convexity(ray);
       const auto [course, end] = course_of(ray);
@@ -75,8 +77,9 @@ class ConditionChecker {
       note(Condition::loss_radially_unbounded, lowest.x);
       const auto first = sample(f, start);
       const T natural_drop = std::abs(first.value) + size * length_of(first.gradient);
-      if (first.value - lowest.value > 1000 * natural_drop)
+      if (first.value - lowest.value > 1000 * natural_drop) {
         note(Condition::loss_bounded_below, lowest.x);
+      }
     }
     if (report.violates(Condition::loss_radially_unbounded)) return;
     check_smoothness(f, lowest.x, size, Condition::loss_gradient_continuous,

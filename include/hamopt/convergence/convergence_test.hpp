@@ -95,8 +95,9 @@ class ConvergenceTest {
 
   /// Counts the stalls since f last fell by a good part of its whole drop.
   void count_setback(const Space& space) {
-    if (setback_value_ - space.value > T(1e-6) * record_.drop(space) + rounding_of(space.value))
+    if (setback_value_ - space.value > T(1e-6) * record_.drop(space) + rounding_of(space.value)) {
       setbacks_ = 0;
+    }
     setback_value_ = std::min(setback_value_, space.value);
     ++setbacks_;
   }
@@ -134,12 +135,15 @@ class ConvergenceTest {
     // rule.
     const bool misled =
         brief.sign == Sign::settled && !lower && test.shortfall() > test.gross_shortfall;
-    if (brief.sign == Sign::stuck || (misled && rescales<Rule>))
+    if (brief.sign == Sign::stuck || (misled && rescales<Rule>)) {
       start_afresh(space, rule,
                    lower ? std::nullopt : std::optional(record_.plausible_fall(space)));
+    }
     if (misled) monitor_.postpone(space.gradient_norm, test.shortfall());
-    if (!brief.final && !(brief.sign == Sign::sluggish && finding == Finding::jump && ++kinks_ > 2))
+    if (!brief.final &&
+        !(brief.sign == Sign::sluggish && finding == Finding::jump && ++kinks_ > 2)) {
       return {};
+    }
     constexpr std::string_view kink =
         "The gradient jumps here, so no minimum can be certified: smooth the loss's kink, or give "
         "it as a constraint.";

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "audit.hpp"
-#include "curvature_search.hpp"
-#include "flat_search.hpp"
-#include "gradient_test.hpp"
+#include "probes/audit.hpp"
+#include "probes/curvature_search.hpp"
+#include "probes/flat_search.hpp"
+#include "probes/gradient_test.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -80,8 +80,9 @@ class Examination {
       default:
         return follow(descent_.judge(space, reading),
                       phase_ == Phase::valley ? Finding::lower_point : Finding::way_out, [&] {
-                        if (!std::exchange(other_side_, false))
+                        if (!std::exchange(other_side_, false)) {
                           return enter(Phase::curvature, curvature_.turn(space, record));
+                        }
                         descent_.begin(space, flat_.resolution(), 1);
                         return Finding::pending;
                       });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "record.hpp"
+#include "sign.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,16 +9,6 @@
 #include <utility>
 
 namespace hamopt::detail {
-
-/// Why a position is worth probing.
-enum class Sign {
-  none,
-  steady,     ///< The gradient keeps falling, and x and f no longer change much.
-  settled,    ///< The last step was negligible beside x.
-  vanishing,  ///< It was negligible beside the earlier ones, so x may be heading for zero.
-  sluggish,   ///< f still falls, but the steps are short and the gradient stays large.
-  stuck,      ///< Nothing improves any more.
-};
 
 /// Watches the steps, at almost no cost, for the moment when probes are worth their evaluations.
 template <class Space>
@@ -136,8 +127,9 @@ class Monitor {
     const T negligible = std::min(T(1e-11) * record.drop(space), T(3e-8) * std::abs(space.value));
     const bool gradual = space.gradient_norm > anchor_norm_ / 300;
     const bool was_steady = std::exchange(was_steady_, false);
-    if (!record.may_relax || space.size <= 64 || !gradual || !(gain <= 10'000 * negligible))
+    if (!record.may_relax || space.size <= 64 || !gradual || !(gain <= 10'000 * negligible)) {
       return false;
+    }
     const T extent = std::min(move.size, 10 * record.travel);
     was_steady_ = move.length <= T(3e-4) * extent;
     return was_steady && gain <= negligible && move.length <= T(1e-5) * extent;

@@ -58,26 +58,6 @@ bool same_shape(const A& a, const B& b) {
   return a.rows() == b.rows() && a.cols() == b.cols();
 }
 
-/// A copy by assignment: Eigen's copy constructor draws a false -Wmaybe-uninitialized from g++ 12.
-template <Parameters Vector, Dense Source>
-Vector owned(const Source& source) {
-  Vector copy;
-  copy = source;
-  return copy;
-}
-
-/// Storage of the shape of `model`, not initialised, so that it costs no memory until it is used.
-template <Parameters Vector>
-Vector shaped_like(const Vector& model) {
-  Vector result;
-  if constexpr (Vector::MaxSizeAtCompileTime == Eigen::Dynamic) {
-    result.resize(model.rows(), model.cols());
-  } else {
-    result.setZero(model.rows(), model.cols());
-  }
-  return result;
-}
-
 }  // namespace detail
 
 /// The type in which an optimizer keeps a start of type `Start`.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "../core/result.hpp"
+#include "observer.hpp"
 #include "optimizer.hpp"
 #include "optimizers.hpp"
-#include "stop.hpp"
+#include "outset.hpp"
+#include "referee.hpp"
 
 #include <concepts>
 #include <type_traits>
@@ -11,75 +13,16 @@
 
 namespace hamopt {
 
-/// An observer's answer.
-enum class Action { proceed, stop };
-
-/// `observer(optimizer)` is called after each step. It returns nothing, or an Action.
-template <class F, class Optimizer>
-concept Observer = std::is_void_v<std::invoke_result_t<F&, const Optimizer&>> ||
-    std::same_as<std::invoke_result_t<F&, const Optimizer&>, Action>;
-
-struct NoObserver {
-  void operator()(const auto& /*optimizer*/) const {}
-};
-
 namespace detail {
-
-template <class Watch, class Optimizer>
-Action notify(Watch& observer, const Optimizer& optimizer) {
-  if constexpr (std::is_void_v<decltype(observer(optimizer))>) {
-    observer(optimizer);
-    return Action::proceed;
-  } else {
-    return observer(optimizer);
-  }
-}
-
-/// Keeps the point from which a call of `minimize` set out, in case it ends somewhere worse.
-template <Parameters Vector>
-struct Outset {
-  using T = typename Vector::Scalar;
-
-  void note(const auto& optimizer) {
-    if (!std::isnan(value)) return;
-    value = optimizer.value();
-    if (optimizer.steps() == 0 && optimizer.start_was_moved()) value = infinity<T>;
-    gradient_norm = optimizer.gradient_norm();
-  }
-
-  template <class Execution>
-  void restore_if_better(Result<Vector>& result, const Vector& start,
-                         const Execution& execution) const {
-    if (!(value < result.value)) return;
-    if (result.converged()) {
-      // The start is either the same minimum, or level with it within rounding, or a better basin.
-      const auto kernel = [](auto& tally, const auto& a, const auto& b) {
-        tally.peak[0] =
-            simd::max(tally.peak[0], simd::abs(a - b) - std::sqrt(epsilon<T>) * simd::abs(a));
-      };
-      if (sweep<0, 1>(execution, kernel, std::as_const(result.x), start).peak[0] > 0) {
-        if (result.value - value <= 64 * rounding_of(value)) return;
-        static_cast<Diagnosis&>(result) = {Status::stalled,
-                                           "The run settled above its start, which is returned "
-                                           "instead: give a shorter step, or none."};
-      }
-    }
-    copy(execution, result.x, start);
-    result.value = value;
-    result.gradient_norm = gradient_norm;
-  }
-
-  T value = not_a_number<T>;
-  T gradient_norm = not_a_number<T>;
-};
 
 template <class F, class Optimizer, class Watch>
 Diagnosis run(F& loss, Optimizer& optimizer, const Referee& referee, Watch& observer,
-              Outset<typename Optimizer::Vector>& outset) {
+              Outset<typename Optimizer::Scalar>& outset) {
   outset.note(optimizer);
   for (auto observed = optimizer.steps();;) {
-    if (const Status spent = referee.check_budget(optimizer); spent != Status::running)
+    if (const Status spent = referee.check_budget(optimizer); spent != Status::running) {
       return {spent};
+    }
     optimizer.evaluate(loss);
     outset.note(optimizer);
     const Diagnosis diagnosis = [&] {
@@ -92,19 +35,20 @@ Diagnosis run(F& loss, Optimizer& optimizer, const Referee& referee, Watch& obse
     if (optimizer.steps() > observed && (over || !optimizer.mid_step())) {
       observed = optimizer.steps();
       if (!std::is_same_v<Watch, NoObserver> &&
-          optimizer.execution().any(notify(observer, optimizer) == Action::stop) && !over)
+          optimizer.execution().any(notify(observer, optimizer) == Action::stop) && !over) {
         return {Status::stopped_by_observer};
+      }
     }
     if (over) return diagnosis;
   }
 }
 
-/// `start` is the optimizer's position, held elsewhere.
-template <class F, class O, class Watch, class Vector = typename std::remove_reference_t<O>::Vector>
-Result<Vector> drive(F& loss, O&& optimizer, const Vector& start, const Stop& stop,
-                     Watch& observer) {
+/// `start` is the optimizer's position, held elsewhere. An optimizer or a start that is an rvalue
+/// gives its storage to the result.
+template <class F, class O, class Start, class Watch, class Vector = std::remove_cvref_t<Start>>
+Result<Vector> drive(F& loss, O&& optimizer, Start&& start, const Stop& stop, Watch& observer) {
   const Referee referee(stop, optimizer);
-  Outset<Vector> outset;
+  Outset<typename Vector::Scalar> outset;
   Diagnosis diagnosis = optimizer.diagnosis();
   if (optimizer.execution().any(!referee.fault().empty())) {
     diagnosis = {Status::invalid_input,
@@ -120,18 +64,28 @@ Result<Vector> drive(F& loss, O&& optimizer, const Vector& start, const Stop& st
       if (stop.max_evaluations > 0) level = optimizer.assess(loss);
     }
   }
+  using Standing = typename decltype(outset)::Standing;
+  const Standing standing = outset.compare(start, optimizer, diagnosis.status == Status::converged);
+  if (standing == Standing::better_basin) {
+    diagnosis = {Status::stalled,
+                 "The run settled above its start, which is returned instead: give a shorter step, "
+                 "or none."};
+  }
+  const bool returns_start = standing != Standing::not_better;
+  if (returns_start) level = {outset.value, outset.gradient_norm};
+
   Result<Vector> result{diagnosis,
                         {},
                         level.first,
                         level.second,
                         referee.evaluations(optimizer),
                         referee.steps(optimizer)};
-  if constexpr (std::is_reference_v<O>) {
-    result.x = owned<Vector>(optimizer.position());
+  if (returns_start || std::is_reference_v<O>) {
+    result.x = std::forward<Start>(start);
+    if (!returns_start) copy(optimizer.execution(), result.x, optimizer.position());
   } else {
     optimizer.swap_position(result.x);
   }
-  outset.restore_if_better(result, start, optimizer.execution());
   return result;
 }
 

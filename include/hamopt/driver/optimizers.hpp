@@ -10,8 +10,6 @@
 #include "../methods/relativistic_descent.hpp"
 #include "optimizer.hpp"
 
-#include <utility>
-
 // Each optimizer is a rule on the one driver. They are classes, not aliases, because clang 14
 // cannot deduce an alias's arguments.
 namespace hamopt {
@@ -19,6 +17,30 @@ namespace detail {
 
 template <class Vector, class... Extras>
 using KineticIn = Picked<Role::kinetic, Vector, QuadraticKinetic, Extras...>;
+
+/// The constructors of an optimizer whose rule is made from options, and perhaps a kinetic energy.
+template <Rule R, class Options, class... Extras>
+struct Method : Optimizer<R> {
+  template <Dense Start>
+  explicit Method(const Start& start) : Method(start, Options()) {}
+
+  template <Dense Start>
+  Method(const Start& start, const Options& options, const Extras&... extras)
+      : Optimizer<R>(
+            start,
+            [&](const typename R::Space& space) { return make_rule(space, options, extras...); },
+            extras...) {}
+
+ private:
+  static R make_rule(const typename R::Space& space, const Options& options,
+                     [[maybe_unused]] const Extras&... extras) {
+    if constexpr (TakesKinetic<R> && R::Space::template has<Role::kinetic>) {
+      return R(space, options, R::Space::template pick<Role::kinetic>(extras...));
+    } else {
+      return R(space, options);
+    }
+  }
+};
 
 }  // namespace detail
 
@@ -37,166 +59,85 @@ QuasiNewton(const Start&, Extras...) -> QuasiNewton<PlainOf<Start>, Extras...>;
 
 /// x+ = x - step g.
 template <Parameters Vector, class... Extras>
-struct GradientDescent : Optimizer<detail::GradientRule<Workspace<Vector, Extras...>>> {
-  template <Dense Start>
-  explicit GradientDescent(const Start& start) : GradientDescent(start, GradientDescentOptions()) {}
-  template <Dense Start>
-  GradientDescent(const Start& start, const GradientDescentOptions& options,
-                  const Extras&... extras)
-      : GradientDescent::Optimizer(
-            start,
-            [&](const auto& space) { return typename GradientDescent::UpdateRule(space, options); },
-            extras...) {}
+struct GradientDescent : detail::Method<detail::GradientRule<Workspace<Vector, Extras...>>,
+                                        GradientDescentOptions, Extras...> {
+  using GradientDescent::Method::Method;
 };
-
-template <Dense Start>
-GradientDescent(const Start&) -> GradientDescent<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-GradientDescent(const Start&, const GradientDescentOptions&, Extras...)
+GradientDescent(const Start&, const GradientDescentOptions& = {}, Extras...)
     -> GradientDescent<PlainOf<Start>, Extras...>;
 
 /// Polyak's heavy ball: p+ = (1 - step damping) p - step g;  x+ = x + step p+.
 template <Parameters Vector, class... Extras>
-struct HeavyBall : Optimizer<detail::HeavyBallRule<Workspace<Vector, Extras...>>> {
-  template <Dense Start>
-  explicit HeavyBall(const Start& start) : HeavyBall(start, HeavyBallOptions()) {}
-  template <Dense Start>
-  HeavyBall(const Start& start, const HeavyBallOptions& options, const Extras&... extras)
-      : HeavyBall::Optimizer(
-            start,
-            [&](const auto& space) { return typename HeavyBall::UpdateRule(space, options); },
-            extras...) {}
+struct HeavyBall : detail::Method<detail::HeavyBallRule<Workspace<Vector, Extras...>>,
+                                  HeavyBallOptions, Extras...> {
+  using HeavyBall::Method::Method;
 };
-
-template <Dense Start>
-HeavyBall(const Start&) -> HeavyBall<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-HeavyBall(const Start&, const HeavyBallOptions&, Extras...) -> HeavyBall<PlainOf<Start>, Extras...>;
+HeavyBall(const Start&, const HeavyBallOptions& = {}, Extras...)
+    -> HeavyBall<PlainOf<Start>, Extras...>;
 
 /// Conformal Hamiltonian descent: x' = grad k(p), p' = -g - damping p, by one of four integrators.
 template <Parameters Vector, class... Extras>
 struct HamiltonianDescent
-    : Optimizer<detail::HamiltonianRule<Workspace<Vector, Extras...>,
-                                        detail::KineticIn<Vector, Extras...>>> {
-  template <Dense Start>
-  explicit HamiltonianDescent(const Start& start)
-      : HamiltonianDescent(start, HamiltonianOptions()) {}
-  template <Dense Start>
-  HamiltonianDescent(const Start& start, const HamiltonianOptions& options, const Extras&... extras)
-      : HamiltonianDescent::Optimizer(
-            start,
-            [&](const auto& space) {
-              return typename HamiltonianDescent::UpdateRule(
-                  space, options,
-                  detail::pick<detail::Role::kinetic, Vector>(QuadraticKinetic{}, extras...));
-            },
-            extras...) {}
+    : detail::Method<detail::HamiltonianRule<Workspace<Vector, Extras...>,
+                                             detail::KineticIn<Vector, Extras...>>,
+                     HamiltonianOptions, Extras...> {
+  using HamiltonianDescent::Method::Method;
 };
-
-template <Dense Start>
-HamiltonianDescent(const Start&) -> HamiltonianDescent<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-HamiltonianDescent(const Start&, const HamiltonianOptions&, Extras...)
+HamiltonianDescent(const Start&, const HamiltonianOptions& = {}, Extras...)
     -> HamiltonianDescent<PlainOf<Start>, Extras...>;
+
+/// Dual-space preconditioned descent: x+ = x - step grad k(g).
+template <Parameters Vector, class... Extras>
+struct DualDescent
+    : detail::Method<
+          detail::GradientRule<Workspace<Vector, Extras...>, detail::KineticIn<Vector, Extras...>>,
+          GradientDescentOptions, Extras...> {
+  using DualDescent::Method::Method;
+};
+template <Dense Start, class... Extras>
+DualDescent(const Start&, const GradientDescentOptions& = {}, Extras...)
+    -> DualDescent<PlainOf<Start>, Extras...>;
 
 /// Nesterov's accelerated gradient. Its position is the point y at which the gradient is taken.
 template <Parameters Vector, class... Extras>
-struct Nesterov : Optimizer<detail::NesterovRule<Workspace<Vector, Extras...>>> {
-  template <Dense Start>
-  explicit Nesterov(const Start& start) : Nesterov(start, NesterovOptions()) {}
-  template <Dense Start>
-  Nesterov(const Start& start, const NesterovOptions& options, const Extras&... extras)
-      : Nesterov::Optimizer(
-            start, [&](const auto& space) { return typename Nesterov::UpdateRule(space, options); },
-            extras...) {}
+struct Nesterov : detail::Method<detail::NesterovRule<Workspace<Vector, Extras...>>,
+                                 NesterovOptions, Extras...> {
+  using Nesterov::Method::Method;
 };
-
-template <Dense Start>
-Nesterov(const Start&) -> Nesterov<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-Nesterov(const Start&, const NesterovOptions&, Extras...) -> Nesterov<PlainOf<Start>, Extras...>;
-
-/// Adam, with decoupled weight decay.
-template <Parameters Vector, class... Extras>
-struct Adam : Optimizer<detail::AdamRule<Workspace<Vector, Extras...>>> {
-  template <Dense Start>
-  explicit Adam(const Start& start) : Adam(start, AdamOptions()) {}
-  template <Dense Start>
-  Adam(const Start& start, const AdamOptions& options, const Extras&... extras)
-      : Adam::Optimizer(
-            start, [&](const auto& space) { return typename Adam::UpdateRule(space, options); },
-            extras...) {}
-};
-
-template <Dense Start>
-Adam(const Start&) -> Adam<PlainOf<Start>>;
-template <Dense Start, class... Extras>
-Adam(const Start&, const AdamOptions&, Extras...) -> Adam<PlainOf<Start>, Extras...>;
+Nesterov(const Start&, const NesterovOptions& = {}, Extras...)
+    -> Nesterov<PlainOf<Start>, Extras...>;
 
 /// Relativistic gradient descent. Its position is the point y at which the gradient is taken.
 template <Parameters Vector, class... Extras>
 struct RelativisticDescent
-    : Optimizer<detail::RelativisticDescentRule<Workspace<Vector, Extras...>>> {
-  template <Dense Start>
-  explicit RelativisticDescent(const Start& start)
-      : RelativisticDescent(start, RelativisticDescentOptions()) {}
-  template <Dense Start>
-  RelativisticDescent(const Start& start, const RelativisticDescentOptions& options,
-                      const Extras&... extras)
-      : RelativisticDescent::Optimizer(
-            start,
-            [&](const auto& space) {
-              return typename RelativisticDescent::UpdateRule(
-                  space, options, RelativisticKinetic{.speed_limit = options.speed_limit});
-            },
-            extras...) {}
+    : detail::Method<detail::RelativisticDescentRule<Workspace<Vector, Extras...>>,
+                     RelativisticDescentOptions, Extras...> {
+  using RelativisticDescent::Method::Method;
 };
-
-template <Dense Start>
-RelativisticDescent(const Start&) -> RelativisticDescent<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-RelativisticDescent(const Start&, const RelativisticDescentOptions&, Extras...)
+RelativisticDescent(const Start&, const RelativisticDescentOptions& = {}, Extras...)
     -> RelativisticDescent<PlainOf<Start>, Extras...>;
 
-/// Dual-space preconditioned descent: x+ = x - step grad k(g).
+/// Adam, with decoupled weight decay.
 template <Parameters Vector, class... Extras>
-struct DualDescent : Optimizer<detail::GradientRule<Workspace<Vector, Extras...>,
-                                                    detail::KineticIn<Vector, Extras...>>> {
-  template <Dense Start>
-  explicit DualDescent(const Start& start) : DualDescent(start, GradientDescentOptions()) {}
-  template <Dense Start>
-  DualDescent(const Start& start, const GradientDescentOptions& options, const Extras&... extras)
-      : DualDescent::Optimizer(
-            start,
-            [&](const auto& space) {
-              return typename DualDescent::UpdateRule(
-                  space, options,
-                  detail::pick<detail::Role::kinetic, Vector>(QuadraticKinetic{}, extras...));
-            },
-            extras...) {}
+struct Adam
+    : detail::Method<detail::AdamRule<Workspace<Vector, Extras...>>, AdamOptions, Extras...> {
+  using Adam::Method::Method;
 };
-
-template <Dense Start>
-DualDescent(const Start&) -> DualDescent<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-DualDescent(const Start&, const GradientDescentOptions&, Extras...)
-    -> DualDescent<PlainOf<Start>, Extras...>;
+Adam(const Start&, const AdamOptions& = {}, Extras...) -> Adam<PlainOf<Start>, Extras...>;
 
 /// The fast inertial relaxation engine, FIRE 2.0.
 template <Parameters Vector, class... Extras>
-struct Fire : Optimizer<detail::FireRule<Workspace<Vector, Extras...>>> {
-  template <Dense Start>
-  explicit Fire(const Start& start) : Fire(start, FireOptions()) {}
-  template <Dense Start>
-  Fire(const Start& start, const FireOptions& options, const Extras&... extras)
-      : Fire::Optimizer(
-            start, [&](const auto& space) { return typename Fire::UpdateRule(space, options); },
-            extras...) {}
+struct Fire
+    : detail::Method<detail::FireRule<Workspace<Vector, Extras...>>, FireOptions, Extras...> {
+  using Fire::Method::Method;
 };
-
-template <Dense Start>
-Fire(const Start&) -> Fire<PlainOf<Start>>;
 template <Dense Start, class... Extras>
-Fire(const Start&, const FireOptions&, Extras...) -> Fire<PlainOf<Start>, Extras...>;
+Fire(const Start&, const FireOptions& = {}, Extras...) -> Fire<PlainOf<Start>, Extras...>;
 
 }  // namespace hamopt

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../core/status.hpp"
-#include "../methods/workspace.hpp"
+#include "../rule/workspace.hpp"
 
 #include <bit>
 #include <cstdint>
@@ -23,8 +23,9 @@ Diagnosis first_fault(const Space& space, const auto& rule, const auto& training
   std::string_view fault = rule.fault(space);
   if (fault.empty()) fault = training.fault(rule.tunes_itself());
   if constexpr (Space::template has<Role::max_move>) {
-    if (!is_positive(space.max_move.length))
+    if (!is_positive(space.max_move.length)) {
       fault = "MaxMove's length must be positive and finite.";
+    }
   }
   if (!fault.empty()) return {Status::invalid_input, fault};
   if constexpr (Space::template has<Role::constraint>) return space.constraint.fault();
@@ -36,8 +37,9 @@ template <class Space>
 Diagnosis check_input(Space& space, const auto& rule, const auto& training) {
   const Diagnosis fault = first_fault(space, rule, training);
   const bool here = fault.status != Status::running;
-  if (space.execution.any(here))
+  if (space.execution.any(here)) {
     return here ? fault : Diagnosis{Status::invalid_input, fault_elsewhere};
+  }
   if constexpr (Space::template has<Role::constraint>) space.constraint.enter(space);
   return {};
 }
@@ -50,7 +52,7 @@ void propose_start(Space& space) {
 
 /// Takes in the first value and gradient, and says why no run can begin from them.
 template <class Space>
-Diagnosis judge_start(Space& space) {
+Diagnosis accept_start(Space& space) {
   const bool finite = space.inspect_trial();
   space.accept_trial();
   if (finite) return {};

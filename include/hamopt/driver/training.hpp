@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compatibility.hpp"
+#include "../rule/abilities.hpp"
 
 #include <cstdint>
 #include <span>
@@ -85,8 +85,9 @@ class Training {
     const auto sum =
         static_cast<T>(loss(std::as_const(space.position), batches.all(), space.scratch));
     const T mean = sum_of_shards(space.execution, sum) / count;
-    if constexpr (has<Role::constraint>)
+    if constexpr (has<Role::constraint>) {
       return {mean + space.constraint.penalty(space), not_a_number<T>};
+    }
     return {mean, norm(space.execution, space.scratch) / count};
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../core/numbers.hpp"
+#include "../core/storage.hpp"
 #include "sweep.hpp"
 
 #include <cmath>

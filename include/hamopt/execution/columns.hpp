@@ -26,8 +26,9 @@ HAMOPT_INLINE inline void add_products(T* sums, const H* const* columns, int cou
     const auto add = [&](auto& partial, Index i) {
       const auto entry = simd::load<lanes>(v + i);
 #pragma GCC unroll 4
-      for (int j = 0; j < Width; ++j)
+      for (int j = 0; j < Width; ++j) {
         partial[j] += entry * simd::load<lanes>(columns[first + j] + i);
+      }
     };
     Index i = begin;
     for (; i + lanes < end; i += Index{2} * lanes) add(even, i), add(odd, i + lanes);
@@ -52,12 +53,14 @@ HAMOPT_INLINE inline void add_columns(H* out, H scale, const H* v, const H* weig
     for (Index k = 0; k < Packs; ++k) sum[k] = scale * simd::load<lanes>(v + i + k * lanes);
     for (int j = 0; j < count; ++j) {
 #pragma GCC unroll 4
-      for (Index k = 0; k < Packs; ++k)
+      for (Index k = 0; k < Packs; ++k) {
         sum[k] += weights[j] * simd::load<lanes>(columns[j] + i + k * lanes);
+      }
     }
 #pragma GCC unroll 4
-    for (Index k = 0; k < Packs; ++k)
+    for (Index k = 0; k < Packs; ++k) {
       simd::store(out + i + k * lanes, finish(i + k * lanes, sum[k]));
+    }
   };
   Index i = begin;
   for (; i + Index{4} * lanes <= end; i += Index{4} * lanes) strip.template operator()<4>(i);

@@ -93,12 +93,14 @@ class Trajectory {
 
   /// A header, then `intervals` + 1 rows at even times. Vectors are in storage order.
   void write_csv(std::ostream& out, int intervals = 1000) const {
-    if (intervals < 1)
+    if (intervals < 1) {
       throw std::invalid_argument("A trajectory's CSV needs at least one interval.");
+    }
     const Index size = at(0).position.size();
     out << "time,value,kinetic,energy,dissipated,gradient_norm";
-    for (Index i = 0; i < 2 * size; ++i)
+    for (Index i = 0; i < 2 * size; ++i) {
       out << (i < size ? ",x" : ",p") << std::to_string(i % size);
+    }
     out << '\n';
     for (int row = 0; row <= intervals; ++row) {
       const auto z = at(end_time() * (Scalar(row) / Scalar(intervals)));
@@ -107,8 +109,9 @@ class Trajectory {
         detail::write_cell(out, cell);
       }
       for (Index i = 0; i < size; ++i) detail::write_cell(out, z.position.data()[i]);
-      for (Index i = 0; i < size; ++i)
+      for (Index i = 0; i < size; ++i) {
         detail::write_cell(out, z.momentum.data()[i], i + 1 < size ? ',' : '\n');
+      }
     }
   }
 

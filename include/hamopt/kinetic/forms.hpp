@@ -47,8 +47,9 @@ auto evaluate(K& kinetic, const Execution& execution, const Vector& p, Vector& v
       if constexpr (requires { kinetic.entry_energy(momentum); }) {
         tally.sum[0] += kinetic.entry_energy(momentum);
       } else {
-        for (int i = 0; i < simd::lanes<T>; ++i)
+        for (int i = 0; i < simd::lanes<T>; ++i) {
           tally.sum[0][i] += kinetic.entry_energy(T(momentum[i]));
+        }
       }
       v = kinetic.template entry_velocity<T>(momentum);
     };

@@ -40,8 +40,9 @@ class LearnedMass {
     const auto [bend, slope] = sweep_pair.template operator()<2>(measure);
     if (std::isnormal(bend) && bend > 0) {
       // In this unit of length the first curvature is about 1.
-      if (unit_ == 0)
+      if (unit_ == 0) {
         unit_ = distance_between(space.execution, space.position, space.trial) / std::sqrt(bend);
+      }
       const auto learn = [s_scale = 1 / (unit_ * std::sqrt(bend)),
                           y_scale = unit_ / std::sqrt(bend),
                           update = learning_.template kernel<T>()](

@@ -134,8 +134,9 @@ class Differences {
           factor > 1 ? h < size_ / 200 && std::abs(a) > h / 2 : h > 512 * epsilon<T> * std::abs(x_);
       const bool again = has_room && (factor > 100 || factor < T(0.01)) && ++tries_ <= 8;
       // A step that changes little from one gradient to the next keeps their errors alike.
-      if (again || factor > 2 || factor < T(0.5))
+      if (again || factor > 2 || factor < T(0.5)) {
         h *= again ? factor : std::clamp(factor, T(0.1), T(10));
+      }
       if (again) return aim(space);
       space.gradient_noise += 4 * noise() * (noise() / std::max(second, wanted));
     }

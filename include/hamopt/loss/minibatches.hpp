@@ -45,8 +45,9 @@ class Batches {
 
   std::span<const Index> batch(std::int64_t number) {
     if (!fault().empty()) return {};
-    if (plan_.shuffle && are_noisy() && number / per_epoch() != epoch_)
+    if (plan_.shuffle && are_noisy() && number / per_epoch() != epoch_) {
       shuffle(number / per_epoch());
+    }
     const Index first = number % per_epoch() * plan_.size;
     return all().subspan(first, std::min(plan_.size, plan_.count - first));
   }

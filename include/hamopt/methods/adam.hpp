@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workspace.hpp"
+#include "../rule/rule.hpp"
 
 #include <cmath>
 
@@ -30,10 +30,12 @@ class AdamRule {
 
   [[nodiscard]] std::string_view fault(const Space& /*space*/) const {
     if (!is_positive<T>(options_.step)) return "The step must be positive and finite.";
-    if (!(options_.beta1 >= 0 && options_.beta1 < 1))
+    if (!(options_.beta1 >= 0 && options_.beta1 < 1)) {
       return "beta1 must be at least 0 and below 1.";
-    if (!(options_.beta2 >= 0 && options_.beta2 < 1))
+    }
+    if (!(options_.beta2 >= 0 && options_.beta2 < 1)) {
       return "beta2 must be at least 0 and below 1.";
+    }
     if (!is_positive<T>(options_.epsilon)) return "epsilon must be positive and finite.";
     return is_non_negative<T>(options_.weight_decay)
                ? ""

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "../kinetic/quadratic.hpp"
-#include "momentum_rule.hpp"
+#include "momentum/particle.hpp"
+#include "momentum/sounding.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -83,8 +84,9 @@ class FireRule {
     shrink_.reset();
     if (retreating_) ceiling_.lower_to(trial.value);
     // The step is held where step * frequency is 1, and reaches that quickly at first.
-    if (!retreating_)
+    if (!retreating_) {
       step_ *= std::clamp(1 / std::sqrt(trial.strain), T(0.25), steps_ < delay / 4 ? T(4) : T(1));
+    }
     return Verdict::accepted;
   }
 

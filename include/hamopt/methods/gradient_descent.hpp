@@ -1,8 +1,8 @@
 #pragma once
 
 #include "../kinetic/quadratic.hpp"
-#include "motion.hpp"
-#include "sounding.hpp"
+#include "momentum/motion.hpp"
+#include "momentum/sounding.hpp"
 
 #include <optional>
 

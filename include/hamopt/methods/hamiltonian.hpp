@@ -1,7 +1,7 @@
 #pragma once
 
-#include "implicit_solve.hpp"
-#include "momentum_rule.hpp"
+#include "momentum/implicit_solve.hpp"
+#include "momentum/momentum_rule.hpp"
 
 #include <cmath>
 #include <optional>
@@ -42,8 +42,9 @@ class HamiltonianScheme {
   }
 
   [[nodiscard]] std::string_view fault() const {
-    if (implicit_ && Space::confines)
+    if (implicit_ && Space::confines) {
       return "The implicit integrator takes neither a constraint nor MaxMove.";
+    }
     const bool known = options_.integrator >= Integrator::first_explicit &&
                        options_.integrator <= Integrator::leapfrog;
     return known ? "" : "The integrator is not one of the four in hamopt::Integrator.";

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../kinetic/quadratic.hpp"
-#include "momentum_rule.hpp"
+#include "momentum/momentum_rule.hpp"
 
 #include <cmath>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "heavy_ball.hpp"
-#include "lookahead.hpp"
+#include "momentum/lookahead.hpp"
 
 #include <cstdint>
 #include <optional>

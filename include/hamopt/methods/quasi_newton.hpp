@@ -1,14 +1,26 @@
 #pragma once
 
 #include "../core/scatter.hpp"
+#include "../rule/rule.hpp"
 #include "../search/line_search.hpp"
-#include "secant_memory.hpp"
+#include "../search/power_law.hpp"
+#include "secant/memory.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
 namespace hamopt::detail {
+
+inline constexpr Index most_precise = 256;  ///< Above this size, pairs are stored in float.
+inline constexpr int most_pairs = 40;
+inline constexpr int compact_pairs = 6;
+
+/// How many pairs are kept: more where they are cheap.
+constexpr int pairs_for(Index size) {
+  if (size <= 64) return static_cast<int>(std::clamp<Index>(2 * size, 4, most_pairs));
+  return size <= most_precise ? 12 : compact_pairs;
+}
 
 /// x+ = x - t grad k(g), with k learned from the run and t from a line search.
 template <class SpaceType>
@@ -27,8 +39,9 @@ class QuasiNewtonRule {
       if (size > most_precise) compact_.emplace(space, pairs);
     }
     if constexpr (may_be_small) {
-      if (size <= most_with_reserve)
+      if (size <= most_with_reserve) {
         precise_.emplace(space, size <= most_precise ? pairs : 2 * pairs);
+      }
     }
     is_precise_ = size <= most_precise;
   }
@@ -92,7 +105,7 @@ class QuasiNewtonRule {
     if constexpr (may_be_large) {
       if (compact_) archive(*compact_);
     }
-    archive(search_, noise_, first_value_, inverse_power_, restart_, has_moved_, walled_, walls_,
+    archive(search_, noise_, first_value_, power_law_, restart_, has_moved_, walled_, walls_,
             is_precise_, fresh_, cut_);
   }
 
@@ -183,11 +196,13 @@ class QuasiNewtonRule {
         return memory.is_empty() ? Verdict::stalled : Verdict::retry;
       case Outcome::accepted: break;
     }
-    if (std::abs(space.trial_value) < std::abs(space.value))
+    if (std::abs(space.trial_value) < std::abs(space.value)) {
       noise_ *= std::abs(space.trial_value / space.value);
+    }
     const T ratio = slope / memory.slope();
-    const T next_step =
-        cut_ && ratio > T(0.9) ? 4 : leap(t, ratio, scaled_rise / (t * memory.slope()));
+    const T next_step = cut_ && ratio > T(0.9)
+                            ? 4
+                            : power_law_.next_step(t, ratio, scaled_rise / (t * memory.slope()));
     has_moved_ = true;
     restart_ = !memory.learn(space, t);
     if (!restart_) search(space, memory, next_step);
@@ -201,31 +216,12 @@ class QuasiNewtonRule {
     return Verdict::accepted;
   }
 
-  /// Where f ~ (T - t)^b with b > 2, secant steps cover only a fixed share of the way to T. If two
-  /// unit steps in a row fit the same b, this is the step that covers it all. The slope fell by the
-  /// factor `ratio`, and its mean over the step was `mean` times the first.
-  T leap(T t, T ratio, T mean) {
-    const T before = std::exchange(inverse_power_, 0);
-    if (t != 1 || !(ratio > T(0.05) && ratio < 1 && mean < T(0.495) * (1 + ratio))) return 1;
-    // The mean is close to linear in w = 1 / (b - 1), from an exponential's to a parabola's.
-    const T log_ratio = std::log(ratio);
-    const T exponential = (ratio - 1) / log_ratio;
-    const T w = (mean - exponential) / ((1 + ratio) / 2 - exponential);
-    if (!(w > T(0.09) && w < T(0.67))) return 1;
-    if (std::abs(w - before) > T(0.25) * w) {
-      inverse_power_ = w;
-      return 1;
-    }
-    const T left = std::exp(w * log_ratio);  // The share of the way that is left.
-    return left / (1 - left) * (1 - ratio) / ratio;
-  }
-
   std::optional<std::conditional_t<may_be_small, Precise, Absent>> precise_;
   std::optional<std::conditional_t<may_be_large, Compact, Absent>> compact_;
   LineSearch<T> search_;
   T noise_ = 0;  // In the values of the loss, beyond rounding.
   T first_value_ = 0;
-  T inverse_power_ = 0;
+  PowerLaw<T> power_law_;
   bool restart_ = true;
   bool has_moved_ = false;
   bool walled_ = false;  // The last search that failed met a value that is not finite.

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "../kinetic/relativistic.hpp"
-#include "lookahead.hpp"
+#include "momentum/lookahead.hpp"
+#include "momentum/momentum_rule.hpp"
 
 #include <cmath>
 #include <optional>
@@ -59,7 +60,12 @@ class RelativisticScheme {
 };
 
 template <class Space>
-using RelativisticDescentRule = MomentumRule<Space, RelativisticScheme<Space>, RelativisticKinetic>;
+struct RelativisticDescentRule
+    : MomentumRule<Space, RelativisticScheme<Space>, RelativisticKinetic> {
+  RelativisticDescentRule(const Space& space, const RelativisticDescentOptions& options)
+      : RelativisticDescentRule::MomentumRule(space, options,
+                                              {.speed_limit = options.speed_limit}) {}
+};
 
 }  // namespace detail
 }  // namespace hamopt

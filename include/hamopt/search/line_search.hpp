@@ -74,8 +74,9 @@ class LineSearch {
   void serialize(auto& archive) {
     archive(goal_.value, goal_.slope, goal_.first_step, goal_.flatness, goal_.longest, goal_.noise,
             goal_.trusts_slopes);
-    for (Sample* sample : {&low_, &high_, &best_})
+    for (Sample* sample : {&low_, &high_, &best_}) {
       archive(sample->step, sample->value, sample->slope);
+    }
     archive(grow_, shrink_, step_, trials_, settling_);
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "../record.hpp"
 #include "descent_search.hpp"
-#include "record.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -64,8 +64,9 @@ class CurvatureSearch {
                                space.gradient, space.trial_gradient)
                           .sum[0];
     turn_ = squares / std::exchange(squares_, squares);
-    if (!reading.finite || !(reading.curvature() > 0 && squares > T(1e-8) * first_squares_))
+    if (!reading.finite || !(reading.curvature() > 0 && squares > T(1e-8) * first_squares_)) {
       left_ = 0;
+    }
   }
 
   /// Returns whether there is another direction to probe.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../core/numbers.hpp"
+#include "../../core/numbers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -40,8 +40,9 @@ class SecantTable {
     const T y_scale = 1 / std::sqrt(t * bend);
     Recipe recipe{t * y_scale, y_scale, 0, 0};
     Row column;
-    for (int i = 0; i < size_; ++i)
+    for (int i = 0; i < size_; ++i) {
       column[i] = (across != nullptr ? across[i] : along[i] - along_[i]) * y_scale;
+    }
     T newest = recipe.s_scale * along[size_];
 
     // On a quadratic, <s, y_last> = <s_last, y>. Where that nearly holds, making the pair conjugate

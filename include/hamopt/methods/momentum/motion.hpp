@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../kinetic/quadratic.hpp"
-#include "workspace.hpp"
+#include "../../kinetic/quadratic.hpp"
+#include "../../rule/rule.hpp"
 
 #include <cmath>
 #include <optional>

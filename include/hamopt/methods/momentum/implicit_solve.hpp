@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../search/line_search.hpp"
-#include "momentum_rule.hpp"
+#include "../../search/line_search.hpp"
+#include "particle.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -44,8 +44,9 @@ class ImplicitSolve {
   Verdict judge(Space& space, Particle& particle, const Pace<T>& pace) {
     const auto& execution = space.execution;
     if (!space.inspect_trial()) {
-      if (closing_ || search_.tell(not_a_number<T>, 0) != Outcome::retry)
+      if (closing_ || search_.tell(not_a_number<T>, 0) != Outcome::retry) {
         return end(Verdict::diverged);
+      }
       return Verdict::retry;
     }
     combine(execution, residual_, 1, q_, -pace.keep, particle.momentum);

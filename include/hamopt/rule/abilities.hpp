@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../methods/workspace.hpp"
+#include "rule.hpp"
 
 /// What a rule may offer beyond the concept Rule, and which extras need it.
 namespace hamopt::detail {

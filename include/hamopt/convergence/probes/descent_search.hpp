@@ -42,8 +42,9 @@ class DescentSearch {
     const bool rises =
         reading.slope1 > resolution_.energy * (reach / resolution_.radius) / T(space.size);
     const bool bends_down = reading.slope1 < 0 && reading.curvature() < 0;
-    if (!reading.finite || rises || (reach > T(1e-3) && !bends_down) || ++rungs_ > 16)
+    if (!reading.finite || rises || (reach > T(1e-3) && !bends_down) || ++rungs_ > 16) {
       return Search::nothing;
+    }
     length_ *=
         bends_down ? resolution_.widening() : std::min(resolution_.widening(), T(0.02) / reach);
     return Search::pending;

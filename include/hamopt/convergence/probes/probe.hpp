@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../core/scatter.hpp"
-#include "../execution/algebra.hpp"
+#include "../../core/scatter.hpp"
+#include "../../execution/algebra.hpp"
 
 #include <cmath>
 #include <utility>

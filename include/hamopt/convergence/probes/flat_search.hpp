@@ -1,7 +1,7 @@
 #pragma once
 
+#include "../record.hpp"
 #include "descent_search.hpp"
-#include "record.hpp"
 
 #include <algorithm>
 #include <array>
@@ -45,8 +45,9 @@ class FlatSearch {
       const bool falls = reading.slope1 < 0 && reading.rise <= rounding_of(space.value) &&
                          reading.gain() > 4 * resolution_.energy;
       if (falls ||
-          reading.rise < -std::max(64 * rounding_of(space.value), T(1e-6) * record.drop(space)))
+          reading.rise < -std::max(64 * rounding_of(space.value), T(1e-6) * record.drop(space))) {
         return Search::found;
+      }
       note_scales(space, record);
       fades_ =
           fades_ || (sloped && flat_ > 0 &&
@@ -111,8 +112,9 @@ class FlatSearch {
     visit_each<T>(space.execution, space.position.size(), [&](auto& /*tally*/, Index i) {
       const T change = std::abs(space.trial_gradient.data()[i] - space.gradient.data()[i]);
       const T move = std::abs(space.trial.data()[i] - space.position.data()[i]);
-      if (record.scale.data()[i] == 0 && change > 0)
+      if (record.scale.data()[i] == 0 && change > 0) {
         record.scale.data()[i] = std::sqrt(move) / std::sqrt(change);
+      }
     });
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "monitor.hpp"
+#include "../record.hpp"
+#include "../sign.hpp"
 #include "probe.hpp"
 
 #include <algorithm>
@@ -80,7 +81,10 @@ class GradientTest {
   }
 
   Outcome judge(Space& space, Record<Space>& record, const Reading<T>& reading) {
-    if (round_ == wide) return judge_growth(space, record, reading);
+    if (round_ == wide) {
+      return seeks_kink_ ? judge_kink(space, record, reading)
+                         : judge_growth(space, record, reading);
+    }
     if (!reading.finite) {
       if (round_ != first) return fall_short();
       fill(space.execution, record.scale, 0);
@@ -89,15 +93,17 @@ class GradientTest {
     }
     const Count count = tally(space, record);
     if (round_ == zero) {
-      if (count.shortfall > 0 || reading.slope0 > 0 || reading.rise > rounding_of(space.value))
+      if (count.shortfall > 0 || reading.slope0 > 0 || reading.rise > rounding_of(space.value)) {
         return fall_short();
+      }
       if (may_move_) return Outcome::zero_is_better;
     } else if (round_ == first) {
       found_.energy = count.energy;
       curvature_ = reading.curvature();
       // Differences cannot resolve less than their own error.
-      if (count.energy < 4 * space.gradient_noise && found_.radius < std::cbrt(epsilon<T>))
+      if (count.energy < 4 * space.gradient_noise && found_.radius < std::cbrt(epsilon<T>)) {
         return widen(std::min(std::sqrt(8 * space.gradient_noise / count.energy), T(256)));
+      }
       most_energy_ = std::max(most_energy_, 64 * space.gradient_noise);
       if (count.energy > most_energy_ &&
           narrow(found_.radius * std::sqrt(most_energy_ / count.energy) / 2)) {
@@ -168,8 +174,9 @@ class GradientTest {
     return {t.sum[0], t.sum[1], t.peak[0], t.peak[1], t.sum[2]};
   }
 
-  /// How many times more the wide probe changed the gradient than all the fine ones did.
-  static T growth_of_response(const Space& space, const Record<Space>& record) {
+  /// The power of the radius with which the gradient's change has grown, from the fine probes to
+  /// the wide one: 1 if f is smooth, 0 across a jump.
+  [[nodiscard]] T growth_of_response(const Space& space, const Record<Space>& record) const {
     const auto kernel = [](auto& tally, const auto& x, const auto& g, const auto& probed,
                            const auto& response) {
       tally.sum[0] += simd::abs(x * (probed - g));
@@ -178,7 +185,7 @@ class GradientTest {
     const auto sum = sweep<2>(space.execution, kernel, space.position, space.gradient,
                               space.trial_gradient, record.scale)
                          .sum;
-    return sum[0] / sum[1];
+    return std::log(sum[0] / sum[1]) / std::log(found_.widening());
   }
 
   Outcome next(Round round) {
@@ -201,18 +208,20 @@ class GradientTest {
   /// A lenient test asks the wide probe whether noise is to blame.
   Outcome fall_short() { return lenient_ ? next(wide) : Outcome::failed; }
 
+  Outcome judge_kink(const Space& space, const Record<Space>& record, const Reading<T>& reading) {
+    const T growth = growth_of_response(space, record);
+    jumped_ = reading.finite && growth < T(0.4);
+    return Outcome::failed;
+  }
+
   Outcome judge_growth(const Space& space, const Record<Space>& record, const Reading<T>& reading) {
     const T factor = found_.widening();
-    // The gradient's change grows with this power of the radius: 1 if f is smooth, 0 across a jump.
+    // Like the growth, but along the probe alone.
     const T power =
         std::log(std::abs(reading.curvature()) / factor / std::abs(curvature_)) / std::log(factor);
     const bool flat = found_.energy == 0 && shortfall_ == 0;
-    const T growth = std::log(growth_of_response(space, record)) / std::log(factor);
+    const T growth = growth_of_response(space, record);
     const bool grows = growth > T(0.06);
-    if (seeks_kink_) {
-      jumped_ = reading.finite && growth < T(0.4);
-      return Outcome::failed;
-    }
     // If f is far from quadratic even this close, its features are finer than the size of x
     // suggests.
     const bool bent =
@@ -224,8 +233,11 @@ class GradientTest {
     if (shortfall_ == 0 && (flat || smooth || cusp)) return Outcome::passed;
     jumped_ = shortfall_ == 0;
     growth_before_ = growth;
+    return allow_for_noise(space, record, smooth);
+  }
 
-    // Rounding alone can stop a method some way short; more than that needs noise to be seen.
+  /// Rounding alone can stop a method some way short; more than that needs noise to be seen.
+  Outcome allow_for_noise(const Space& space, const Record<Space>& record, bool smooth) {
     credit_ = smooth ? credit_ - 1 : 4;
     // An entry that does not respond at all may be computed in float.
     const bool coarse = shortfall_ == infinity<T> && found_.radius < epsilon<float>;
@@ -235,8 +247,9 @@ class GradientTest {
     const bool justified = credit_ > 0 || coarse || at_rounding;
     const bool affordable = found_.energy <= std::sqrt(epsilon<T>) * record.drop(space) ||
                             found_.radius < record.tolerance || record.drop(space) == 0;
-    if (!lenient_ || !justified || !affordable || found_.radius * 16 > 2 * std::cbrt(epsilon<T>))
+    if (!lenient_ || !justified || !affordable || found_.radius * 16 > 2 * std::cbrt(epsilon<T>)) {
       return Outcome::failed;
+    }
     return widen(credit_ > 0 || coarse ? 16 : 4);
   }
 

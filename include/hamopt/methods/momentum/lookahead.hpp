@@ -1,6 +1,6 @@
 #pragma once
 
-#include "momentum_rule.hpp"
+#include "particle.hpp"
 
 #include <algorithm>
 #include <cmath>

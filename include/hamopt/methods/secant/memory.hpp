@@ -1,25 +1,16 @@
 #pragma once
 
-#include "../execution/columns.hpp"
-#include "../kinetic/diagonal_learning.hpp"
-#include "secant_table.hpp"
-#include "workspace.hpp"
+#include "../../execution/columns.hpp"
+#include "../../kinetic/diagonal_learning.hpp"
+#include "../../rule/workspace.hpp"
+#include "store.hpp"
+#include "table.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 namespace hamopt::detail {
-
-inline constexpr Index most_precise = 256;  ///< Above this size, pairs are stored in float.
-inline constexpr int most_pairs = 40;
-inline constexpr int compact_pairs = 6;
-
-/// How many pairs are kept: more where they are cheap.
-constexpr int pairs_for(Index size) {
-  if (size <= 64) return static_cast<int>(std::clamp<Index>(2 * size, 4, most_pairs));
-  return size <= most_precise ? 12 : compact_pairs;
-}
 
 /// The learned kinetic energy: a few pairs over a learned diagonal, stored in type H. They are kept
 /// for the variables x / unit, in which the curvature is near 1, so that `float` has the range for
@@ -28,17 +19,13 @@ template <class Space, std::floating_point H, int Capacity>
 class SecantMemory {
   using Vector = typename Space::Vector;
   using T = typename Space::Scalar;
+  using Store = SecantStore<H, Vector::SizeAtCompileTime, Capacity>;
   using Table = SecantTable<T, Capacity>;
   static constexpr int lanes = simd::lanes<H>;
 
  public:
-  SecantMemory(const Space& space, int pairs) : unit_(space.new_vector()), limit_(pairs) {
-    const Index size = space.position.size();
-    store_.resize(padded(size),
-                  fixed_rows == Eigen::Dynamic ? first_pair + 2 * (pairs + 1) : fixed_columns);
-    for (Index j = 0; j < store_.cols(); ++j)
-      std::fill(column(j) + size, column(j) + store_.rows(), H(0));
-  }
+  SecantMemory(const Space& space, int pairs)
+      : unit_(space.new_vector()), store_(space.position.size(), pairs) {}
 
   [[nodiscard]] bool is_empty() const { return table_.size() == 0; }
 
@@ -65,7 +52,8 @@ class SecantMemory {
       a = b = simd::zero_like(a);
       d = a + 1;
     };
-    Span work{column(work_column)}, a{column(a_column)}, b{column(b_column)}, d{column(d_column)};
+    auto work = store_.span(store_.work());
+    auto [a, b, d] = diagonal_columns();
     sweep(space.execution, reset, space.gradient, std::as_const(unit_), work, a, b, d);
     const Index size = space.position.size();
     std::fill(d.at + size, d.at + store_.rows(), H(1));
@@ -85,14 +73,14 @@ class SecantMemory {
       next = x + length * simd::convert<T>(d) * unit;
       tally.sum[0] += next;
     };
-    H* direction = s(table_.size());
-    const auto columns = pointers(0);
+    H* direction = store_.s(table_.size());
+    const auto columns = store_.all(Store::steps, table_.size());
     const auto work = [&](Index first, Index last) {
       Tally<T, 1> tally;
       for_each_tile(first, last, [&](Index begin, Index end) {
         if (!formed_) {
-          add_columns<H>(direction, H(-scale_), column(work_column), weights_.data(),
-                         columns.data(), table_.size(), begin, padded(end),
+          add_columns<H>(direction, H(-scale_), store_.work(), weights_.data(), columns.data(),
+                         table_.size(), begin, Store::padded(end),
                          [](Index, auto sum) { return sum; });
         }
         tally.merge(sweep_block<T, 1, 0>(
@@ -129,7 +117,7 @@ class SecantMemory {
                                                        const auto& unit, auto& d) {
       d = simd::convert<H>((next - x) / unit * inverse);
     };
-    Span direction{s(table_.size())};
+    auto direction = store_.span(store_.s(table_.size()));
     sweep(space.execution, redirect, std::as_const(space.trial), std::as_const(space.position),
           std::as_const(unit_), direction);
     slope_ = slope;
@@ -154,32 +142,35 @@ class SecantMemory {
       tally.sum[3] += change * change;
     };
     const int count = table_.size();
-    const auto columns = pointers(0);
+    const auto columns = store_.all(Store::steps, table_.size());
     const auto work = [&](Index first, Index last) {
       Survey tally;
       for_each_tile(first, last, [&](Index begin, Index end) {
         const auto convert_with = [&](const Vector& before, const auto&... bounded) {
           return sweep_block<T, 1, 0>(
                      begin, end, convert, std::as_const(space.trial_gradient).data(), before.data(),
-                     std::as_const(unit_).data(), column(work_column), y(count), bounded.data()...)
+                     std::as_const(unit_).data(), store_.work(), store_.y(count), bounded.data()...)
               .sum[0];
         };
         if constexpr (constrained) {
           tally.sum[squares] +=
               convert_with(space.constraint.smooth_gradient(),
                            space.constraint.trial_smooth_gradient(), space.position, space.trial);
-          const H* change = y(count);
-          const H* last = y(std::max(count - 1, 0));
-          add_products(&tally.sum[across], columns.data(), count, change, begin, padded(end));
-          add_products(&tally.sum[across + count], &last, 1, columns[count], begin, padded(end));
+          const H* change = store_.y(count);
+          const H* last = store_.y(std::max(count - 1, 0));
+          add_products(&tally.sum[across], columns.data(), count, change, begin,
+                       Store::padded(end));
+          add_products(&tally.sum[across + count], &last, 1, columns[count], begin,
+                       Store::padded(end));
         } else {
           tally.sum[squares] += convert_with(space.gradient);
         }
-        const H* g = column(work_column);
-        const auto part = sweep_block<H, 4, 0>(begin, padded(end), compare, g, columns[count],
-                                               static_cast<const H*>(y(count)));
+        const H* g = store_.work();
+        const auto part =
+            sweep_block<H, 4, 0>(begin, Store::padded(end), compare, g, columns[count],
+                                 static_cast<const H*>(store_.y(count)));
         for (int k = 0; k < 4; ++k) tally.sum[scaled_squares + k] += part.sum[k];
-        add_products(&tally.sum[along], columns.data(), count + 1, g, begin, padded(end));
+        add_products(&tally.sum[along], columns.data(), count + 1, g, begin, Store::padded(end));
       });
       return tally;
     };
@@ -210,7 +201,7 @@ class SecantMemory {
     if (curved) {
       const int count = table_.size();
       store_pair(space,
-                 table_.add(&sum[along], shrink, t, sum[bend], limit_,
+                 table_.add(&sum[along], shrink, t, sum[bend], store_.limit(),
                             constrained ? sum.data() + across : nullptr),
                  count);
     } else {
@@ -224,12 +215,11 @@ class SecantMemory {
   }
 
   void serialize(auto& archive) {
-    archive(unit_, store_, table_, learning_, survey_.sum, weights_, gauge_, work_gain_, scale_,
-            slope_, oldest_, narrow_pairs_, formed_, spoilt_);
+    archive(unit_, store_.columns, table_, learning_, survey_.sum, weights_, gauge_, work_gain_,
+            scale_, slope_, store_.oldest, narrow_pairs_, formed_, spoilt_);
   }
 
  private:
-  enum Column { work_column, a_column, b_column, d_column, first_pair };
   enum Sum { squares, scaled_squares, bend, direction_squares, change_squares, along };
   static constexpr bool constrained = Space::template has<Role::constraint>;
   static constexpr bool sharded = IsSharded<typename Space::Execution>;
@@ -243,35 +233,8 @@ class SecantMemory {
     return x == next && g == 0 ? simd::zero_like(g) : smooth - before;
   }
 
-  static constexpr Index padded(Index size) { return (size + lanes - 1) / lanes * lanes; }
-  static constexpr int fixed_size = Vector::SizeAtCompileTime;
-  static constexpr int fixed_rows =
-      fixed_size == Eigen::Dynamic ? Eigen::Dynamic : int{padded(fixed_size)};
-  static constexpr int fixed_columns =
-      fixed_size == Eigen::Dynamic ? Eigen::Dynamic : first_pair + 2 * (Capacity + 1);
-
-  /// A column, in the shape that `sweep` takes.
-  struct Span {
-    using Scalar = H;
-    H* data() { return at; }
-    [[nodiscard]] const H* data() const { return at; }
-    [[nodiscard]] Index size() const { return length; }
-    H* at;
-    Index length = 0;
-  };
-
-  H* column(Index j) { return store_.data() + j * store_.rows(); }
-  /// Pair i, oldest first. The slot after the newest holds the step under way.
-  H* s(int i) {
-    return column(first_pair + 2 * (oldest_ + i > limit_ ? oldest_ + i - limit_ - 1 : oldest_ + i));
-  }
-  H* y(int i) { return s(i) + store_.rows(); }
-
-  /// The columns of S (side 0) or of Y (side 1).
-  std::array<const H*, Capacity + 1> pointers(int side) {
-    std::array<const H*, Capacity + 1> result;
-    for (int i = 0; i <= table_.size(); ++i) result[i] = s(i) + side * store_.rows();
-    return result;
+  std::array<typename Store::Span, 3> diagonal_columns() {
+    return {store_.span(store_.a()), store_.span(store_.b()), store_.span(store_.diagonal())};
   }
 
   void store_pair(const Space& space, const typename Table::Recipe& recipe, int slot) {
@@ -289,14 +252,16 @@ class SecantMemory {
       }
     };
     const int last = std::max(slot - 1, 0);
-    Span step{s(slot), store_.rows()}, change{y(slot)}, a{column(a_column)}, b{column(b_column)},
-        d{column(d_column)};
-    const Span last_s{s(last)}, last_y{y(last)};
-    if (slot == limit_) oldest_ = oldest_ == limit_ ? 0 : oldest_ + 1;
+    auto step = store_.span(store_.s(slot));
+    auto change = store_.span(store_.y(slot));
+    const auto last_s = store_.span(store_.s(last));
+    const auto last_y = store_.span(store_.y(last));
+    if (slot == store_.limit()) store_.drop_oldest();
     if (!learning_.wants_pair()) {
       scale_ = 1 / T(sweep<1>(space.execution, kernel, step, change, last_s, last_y).sum[0]);
       return;
     }
+    auto [a, b, d] = diagonal_columns();
     const auto sum = sweep<DiagonalLearning<T>::sums>(space.execution, kernel, step, change, last_s,
                                                       last_y, a, b, d)
                          .sum;
@@ -315,12 +280,12 @@ class SecantMemory {
       weights_[i] = H(-alpha[i]);
       slope_ -= alpha[i] * alpha[i];
     }
-    const auto columns = pointers(1);
-    const H* diagonal = learning_.is_trusted() ? column(d_column) : nullptr;
+    const auto columns = store_.all(Store::changes, count);
+    const H* diagonal = learning_.is_trusted() ? store_.diagonal() : nullptr;
     const auto work = [&](Index first, Index last) {
       Tally<T, Capacity + 1> tally;
       for_each_tile(first, last, [&](Index begin, Index end) {
-        H* r = column(work_column);
+        H* r = store_.work();
         simd::Pack<H> energy{};
         add_columns<H>(r, H(work_gain_), r, weights_.data(), columns.data(), count, begin, end,
                        [&](Index i, auto q) {
@@ -348,14 +313,14 @@ class SecantMemory {
                                          : std::clamp<T>(scalar, epsilon<T> * epsilon<T>,
                                                          1 / (epsilon<T> * epsilon<T>));
     visit_each<T>(space.execution, unit_.size(), [&](auto& /*tally*/, Index i) {
-      const T factor = trusted ? scale_ * T(column(d_column)[i]) : bounded;
+      const T factor = trusted ? scale_ * T(store_.diagonal()[i]) : bounded;
       const T unit = unit_.data()[i] * std::sqrt(factor);
       if (std::isnormal(unit)) unit_.data()[i] = unit;
     });
   }
 
   Vector unit_;
-  Eigen::Matrix<H, fixed_rows, fixed_columns> store_;
+  Store store_;
   Table table_;
   DiagonalLearning<T> learning_;
   Survey survey_;
@@ -364,8 +329,6 @@ class SecantMemory {
   T work_gain_ = 1;  // What takes the stored gradient to the present gauge.
   T scale_ = 1;      // H0 is this times the diagonal, if that is trusted.
   T slope_ = 0;
-  int limit_;
-  int oldest_ = 0;
   int narrow_pairs_ = 0;
   bool formed_ = false;
   bool spoilt_ = false;

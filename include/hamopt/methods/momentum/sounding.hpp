@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../search/step_tuner.hpp"
-#include "workspace.hpp"
+#include "../../rule/rule.hpp"
+#include "../../search/step_tuner.hpp"
 
 #include <cmath>
 

@@ -1,0 +1,252 @@
+#pragma once
+
+#include "../convergence/convergence_test.hpp"
+#include "../core/concepts.hpp"
+#include "../core/status.hpp"
+#include "../loss/differences.hpp"
+#include "../rule/abilities.hpp"
+#include "../rule/rule.hpp"
+#include "start.hpp"
+#include "training.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace hamopt::detail {
+
+/// The state machine behind every interface. `ask` has the rule, the test for convergence or the
+/// differences propose a point, and `tell` hands its value and gradient to whichever did.
+template <Rule R>
+class AskTell {
+ public:
+  using Space = typename R::Space;
+  using Vector = typename Space::Vector;
+  using Scalar = typename Space::Scalar;
+
+  static constexpr bool has_momentum = HasMomentum<R>;
+  static constexpr bool has_batches = Space::template has<Role::batches>;
+  static constexpr bool has_constraint = Space::template has<Role::constraint>;
+  static constexpr bool sharded = IsSharded<typename Space::Execution>;
+  static_assert(check_extras<R>());
+
+  /// `make_rule(workspace)` returns the rule.
+  template <Dense Start, std::invocable<const Space&> Make, class... Extras>
+  AskTell(const Start& start, const Make& make_rule, const Extras&... extras)
+      : space_(start, extras...),
+        rule_(make_rule(space_)),
+        convergence_(space_, LearnsCurvature<R>),
+        differences_(space_),
+        training_(extras...),
+        diagnosis_(check_input(space_, rule_, training_)) {
+    if (diagnosis_.status != Status::running) stage_ = Stage::ended;
+  }
+
+  /// The terms to add up at the point that is asked for.
+  std::span<const Index> batch() requires has_batches {
+    return training_.batches.batch(stage_ == Stage::starting ? 0 : steps_ + 1);
+  }
+
+  /// The point whose value and gradient are wanted. It stays the same until `tell`.
+  const Vector& ask() {
+    if (!pending_) prepare();
+    return stage_ == Stage::ended ? space_.position : space_.trial;
+  }
+
+  /// Where to write the gradient for `tell(value)`, after `ask`.
+  Vector& gradient_buffer() { return space_.trial_gradient; }
+
+  /// A call that is refused as invalid_input changes nothing, and a right one may follow.
+  template <Dense Gradient>
+  Status tell(Scalar value, const Gradient& gradient) {
+    if (pending_ && !differences_.is_under_way()) {
+      if (same_shape(gradient, space_.position)) {
+        space_.trial_gradient = gradient.template cast<Scalar>();
+      } else if constexpr (sharded) {
+        space_.trial_gradient.resize(space_.position.size() + 1, 1);
+      } else {
+        return refuse(wrong_shape);
+      }
+    }
+    return tell(value);
+  }
+
+  // Not inlined, so that the compiler fuses the same multiplications for every interface.
+  [[gnu::noinline]] Status tell(Scalar value) {
+    if (stage_ == Stage::ended) return status();
+    if (!pending_) return refuse(not_asked);
+    if (differences_.is_under_way()) {
+      return refuse("Differences are under way: go on with tell_value().");
+    }
+    const bool misshapen = !same_shape(space_.trial_gradient, space_.position);
+    if (misshapen) space_.trial_gradient.resizeLike(space_.position);
+    if constexpr (sharded) {
+      // After the start, one rank's fault reaches the others as a NaN, which needs no message.
+      if (stage_ == Stage::starting && execution().any(misshapen)) return refuse(wrong_shape);
+      if (misshapen) value = not_a_number<Scalar>;
+      const bool deferred = SumsShares<R> && !has_constraint && stage_ == Stage::stepping;
+      if (!deferred) value = sum_of_shards(execution(), value);
+    } else if (misshapen) {
+      return refuse(wrong_shape);
+    }
+    pending_ = false;
+    ++evaluations_;
+    space_.trial_value = value;
+    if constexpr (has_batches) training_.take_mean(space_, batch());
+    training_.clip(space_);
+    if constexpr (has_constraint) space_.constraint.reduce(space_, learning_rate());
+    judge();
+    return status();
+  }
+
+  /// For a loss with no gradient: the next calls of `ask` give the points for differences.
+  [[gnu::noinline]] Status tell_value(Scalar value) {
+    static_assert(!sharded, "Differences need all of x on one rank: give a gradient.");
+    if (!pending_) return refuse(not_asked);
+
+    if (differences_.tell(space_, value)) return tell(differences_.centre_value());
+    ++evaluations_;
+    in_step_ = true;
+    diagnosis_ = {};
+    return status();
+  }
+
+  [[nodiscard]] const typename Space::Execution& execution() const { return space_.execution; }
+
+  [[nodiscard]] Status status() const { return diagnosis_.status; }
+  void serialize(auto& archive) {
+    archive(space_, rule_, convergence_, differences_, training_, diagnosis_.status,
+            diagnosis_.entry, stage_, pending_, in_step_, steps_, evaluations_, starts_);
+    if (archive.restores()) diagnosis_.cause = {};
+  }
+
+ protected:
+  enum class Stage { starting, stepping, examining, ended };
+
+  Status refuse(std::string_view cause) {
+    if (stage_ != Stage::ended) diagnosis_ = {Status::invalid_input, cause};
+    return status();
+  }
+
+  void end(const Diagnosis& diagnosis) {
+    diagnosis_ = diagnosis;
+    stage_ = Stage::ended;
+    pending_ = false;
+  }
+
+  Space space_;
+  R rule_;
+  ConvergenceTest<Space> convergence_;
+  Differences<Space> differences_;
+  [[no_unique_address]] Training<Space> training_;
+  Diagnosis diagnosis_;
+  Stage stage_ = Stage::starting;
+  bool pending_ = false;  // A point has been asked for, and not yet told.
+  bool in_step_ = false;
+  int starts_ = 0;
+
+  std::int64_t steps_ = 0;
+  std::int64_t evaluations_ = 0;
+
+ private:
+  static constexpr std::string_view not_asked =
+      "tell() was called without ask(): ask for the point first.";
+  static constexpr std::string_view wrong_shape =
+      "The gradient has the wrong size: it must have the shape of the position.";
+
+  /// Makes the next trial point. The loss is never shown one that is not finite.
+  [[gnu::noinline]] void prepare() {
+    while (stage_ != Stage::ended && !propose()) {
+      if (stage_ == Stage::ended) break;
+      space_.trial_value = not_a_number<Scalar>;
+      judge();
+    }
+    pending_ = stage_ != Stage::ended;
+  }
+
+  [[nodiscard]] Scalar learning_rate() const {
+    if constexpr (HasLearningRate<R>) return rule_.learning_rate();
+    return 0;
+  }
+
+  bool propose() {
+    if (stage_ != Stage::stepping) [[unlikely]] {
+      return propose_other();
+    }
+    if (!training_.follow_schedules(rule_, steps_)) {
+      end({Status::invalid_input, "A schedule gave a factor that is negative or not finite."});
+      return false;
+    }
+    if (!rule_.propose(space_)) return false;
+    if constexpr (Space::confines && has_momentum) {
+      space_.confine(learning_rate(), rule_.step_size(), rule_.momentum());
+    } else if constexpr (Space::confines && !ConfinesItself<R>) {
+      space_.confine(learning_rate(), rule_.step_size());
+    }
+    return true;
+  }
+
+  [[gnu::noinline]] bool propose_other() {
+    if (stage_ == Stage::starting) {
+      propose_start(space_);
+      return true;
+    }
+    convergence_.propose(space_);
+    if (!std::isfinite(peak_of(space_.execution, space_.trial))) return false;
+    space_.confine(0, 0);
+    return true;
+  }
+
+  void judge() {
+    diagnosis_ = {};
+    in_step_ = true;
+    if (stage_ == Stage::stepping) [[likely]] {
+      judge_step();
+    } else if (stage_ == Stage::starting) {
+      judge_start();
+    } else {
+      proceed(convergence_.after_probe(space_, rule_));
+    }
+  }
+
+  [[gnu::noinline]] void judge_start() {
+    const Diagnosis diagnosis = accept_start(space_);
+    if constexpr (has_constraint) {
+      // The loss may be infinite on a bound.
+      if (diagnosis.status == Status::bad_start && ++starts_ == 1 &&
+          space_.constraint.step_inside(space_)) {
+        return;
+      }
+    }
+    if (diagnosis.status != Status::running) return end(diagnosis);
+    convergence_.begin(space_);
+    rule_.begin(space_);
+    stage_ = Stage::stepping;
+  }
+
+  void judge_step() {
+    const Verdict verdict = rule_.judge(space_);
+    if (verdict == Verdict::retry) return;
+    if (verdict == Verdict::diverged) {
+      fill(space_.execution, space_.gradient, not_a_number<Scalar>);
+      return end({convergence_.explain_overflow(space_)});
+    }
+    if (verdict == Verdict::accepted) {
+      space_.accept_trial();
+      ++steps_;
+    }
+    // The gradient of one batch says nothing of a minimum.
+    if (training_.is_noisy()) return proceed(Diagnosis{});
+    proceed(convergence_.after_step(space_, rule_, verdict == Verdict::stalled, evaluations_));
+  }
+
+  /// Ends the step, or goes on to probe.
+  void proceed(const std::optional<Diagnosis>& ending) {
+    in_step_ = !ending;
+    stage_ = ending ? Stage::stepping : Stage::examining;
+    if (ending) diagnosis_ = *ending;
+  }
+};
+
+}  // namespace hamopt::detail

@@ -1,0 +1,124 @@
+#pragma once
+
+#include "../constraint/max_move.hpp"
+#include "../core/status.hpp"
+#include "../rule/extras.hpp"
+#include "stop.hpp"
+
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+namespace hamopt::detail {
+
+/// Holds one call of `minimize` to its Stop.
+class Referee {
+ public:
+  template <class Optimizer>
+  Referee(const Stop& stop, const Optimizer& optimizer)
+      : stop_(stop), first_evaluation_(optimizer.evaluations()), first_step_(optimizer.steps()) {
+    const double epochs =
+        std::ceil(stop.max_epochs * static_cast<double>(optimizer.training().steps_per_epoch()));
+    if (epochs >= 0 && epochs < static_cast<double>(stop.max_steps)) {
+      stop_.max_steps = static_cast<std::int64_t>(epochs);
+    }
+    // With batches, the last evaluation is kept for the whole loss.
+    if (optimizer.training().is_noisy() && stop.max_evaluations > 0) --stop_.max_evaluations;
+    constexpr bool constrained = Optimizer::Space::template has<Role::constraint>;
+    unmeasurable_ = optimizer.training().is_noisy() &&
+                    (stop.max_force > 0 || (constrained && stop.gradient_tolerance > 0));
+    if (is_timed()) began_ = Clock::now();
+  }
+
+  [[nodiscard]] std::string_view fault() const {
+    if (unmeasurable_) {
+      return "With Minibatches, Stop takes no max_force and, under a constraint, no "
+             "gradient_tolerance.";
+    }
+    if (stop_.max_evaluations < 0) return "Stop::max_evaluations must not be negative.";
+    if (stop_.max_steps < 0) return "Stop::max_steps must not be negative.";
+    if (!(stop_.max_seconds >= 0)) return "Stop::max_seconds must not be negative or NaN.";
+    if (!is_non_negative(stop_.digits)) return "Stop::digits must be zero or positive, and finite.";
+    if (!is_non_negative(stop_.gradient_tolerance)) {
+      return "Stop::gradient_tolerance must be zero or positive, and finite.";
+    }
+    if (!is_non_negative(stop_.max_force)) {
+      return "Stop::max_force must be zero or positive, and finite.";
+    }
+    if (!(stop_.max_epochs >= 0)) return "Stop::max_epochs must not be negative or NaN.";
+    return std::isnan(stop_.target_value) ? "Stop::target_value must not be NaN." : "";
+  }
+
+  [[nodiscard]] std::int64_t evaluations(const auto& optimizer) const {
+    return optimizer.evaluations() - first_evaluation_;
+  }
+  [[nodiscard]] std::int64_t steps(const auto& optimizer) const {
+    return optimizer.steps() - first_step_;
+  }
+
+  /// Whether another evaluation may be made.
+  [[nodiscard]] Status check_budget(const auto& optimizer) const {
+    if (evaluations(optimizer) >= stop_.max_evaluations) return Status::out_of_evaluations;
+    // The start is always evaluated, and the probes of the last step belong to it.
+    if (optimizer.evaluations() == 0) return Status::running;
+    if (steps(optimizer) >= stop_.max_steps && (steps(optimizer) == 0 || !optimizer.mid_step())) {
+      return Status::out_of_steps;
+    }
+    if (is_timed() &&
+        optimizer.execution().any(std::chrono::duration<double>(Clock::now() - began_).count() >=
+                                  stop_.max_seconds)) {
+      return Status::out_of_time;
+    }
+    return Status::running;
+  }
+
+  /// With noisy batches, goals are judged once an epoch, on the whole loss.
+  [[nodiscard]] Diagnosis check_epoch(auto& optimizer, auto& loss) const {
+    if (optimizer.status() != Status::running) return optimizer.diagnosis();
+    const bool has_goal = stop_.gradient_tolerance > 0 || stop_.target_value > -infinity<double>;
+    if (!has_goal || optimizer.mid_step() ||
+        optimizer.steps() % optimizer.training().steps_per_epoch() != 0 ||
+        evaluations(optimizer) >= stop_.max_evaluations) {
+      return {};
+    }
+    const auto [value, gradient_norm] = optimizer.assess(loss);
+    if (stop_.gradient_tolerance > 0 && gradient_norm <= stop_.gradient_tolerance) {
+      return within_tolerance;
+    }
+    return {value <= stop_.target_value ? Status::target_reached : Status::running};
+  }
+
+  /// How the run stands after an evaluation.
+  [[nodiscard]] Diagnosis check_goals(const auto& optimizer) const {
+    const Status status = optimizer.status();
+    if (status != Status::running && status != Status::converged) return optimizer.diagnosis();
+    if (stop_.gradient_tolerance > 0 && optimizer.is_at_rest(stop_.gradient_tolerance)) {
+      return within_tolerance;
+    }
+    if (stop_.max_force > 0 && !optimizer.mid_step() &&
+        largest_per_atom(optimizer.execution(), optimizer.gradient(), optimizer.value() * 0,
+                         optimizer.gradient()) <= stop_.max_force) {
+      return {Status::converged, "No force is above Stop::max_force."};
+    }
+    if (status == Status::converged && stop_.gradient_tolerance == 0 && stop_.max_force == 0) {
+      return optimizer.diagnosis();
+    }
+    return {optimizer.value() <= stop_.target_value ? Status::target_reached : Status::running};
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr Diagnosis within_tolerance{Status::converged,
+                                              "The gradient is within Stop::gradient_tolerance."};
+
+  [[nodiscard]] bool is_timed() const { return stop_.max_seconds < infinity<double>; }
+
+  Stop stop_;
+  std::int64_t first_evaluation_;
+  std::int64_t first_step_;
+  Clock::time_point began_;
+  bool unmeasurable_ = false;
+};
+
+}  // namespace hamopt::detail
