@@ -37,9 +37,7 @@ add_executable(benchmark_trust trust.cpp)
 target_include_directories(benchmark_trust PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(benchmark_trust PRIVATE solvers)
 
-add_executable(benchmark_width width.cpp)
-target_include_directories(benchmark_width PRIVATE .)
-target_link_libraries(benchmark_width PRIVATE hamopt::hamopt)
+add_subdirectory(width)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)

@@ -56,8 +56,9 @@ int main(int argc, char** argv) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
   const double sharded = time_step(size / ranks, hamopt::Sharded());
-  if (rank == 0)
+  if (rank == 0) {
     std::printf("| %d ranks | %.2f |\n\nOne core takes %.1f ms a step.\n", ranks, one / sharded,
                 1000 * one);
+  }
   MPI_Finalize();
 }

@@ -30,8 +30,9 @@ void time_small_fits() {
     };
     const auto theirs = [&](long times) {
       double seconds = 0;
-      for (long i = 0; i < times; ++i)
+      for (long i = 0; i < times; ++i) {
         seconds += (peer = race::run(bench::solvers()[1], problem, target)).seconds;
+      }
       return seconds;
     };
     const auto seconds = bench::time_in_turn({bench::repeated(ours), theirs}, 300);

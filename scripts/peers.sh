@@ -5,7 +5,7 @@ peers=$builds/peers
 
 install_peers() {
   install_missing "${example_packages[@]}" libboost-dev gnuplot-nox liblbfgspp-dev liblbfgs-dev \
-    libceres-dev libnlopt-dev "${parallel_packages[@]}"
+    libceres-dev libnlopt-dev libcereal-dev libadolc-dev "${parallel_packages[@]}"
   [[ -e $peers/include/ensmallen.hpp ]] && return
   if ! command -v micromamba >/dev/null; then
     echo "ensmallen comes from conda-forge: install micromamba, then run this again." >&2

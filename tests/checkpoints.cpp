@@ -137,14 +137,38 @@ TEST_CASE("a process killed while it saves leaves a file that loads") {
   CHECK_THAT(resumed.position()[2999], WithinRel(std::pow(1 - 1e-6, resumed.steps()), 1e-12));
 }
 
-TEST_CASE("files of format version 1 load, and their runs go on to the answer") {
+TEST_CASE("a file saved with another kinetic energy or proximal term is refused") {
+  const Folder folder;
+  const auto refuses = [&](const auto& saved, auto other) {
+    save(after_steps(saved, bowl, 3), folder.file);
+    CHECK_THROWS_WITH(load(other, folder.file), ContainsSubstring("another kinetic energy"));
+    CHECK(other.evaluations() == 0);
+  };
+  const Vector start = vec({0, 0});
+  refuses(HamiltonianDescent(start, {0.1}, RelativisticKinetic{}),
+          HamiltonianDescent(start, {0.1}));
+  refuses(HamiltonianDescent(start, {0.1}, RelativisticKinetic{}),
+          HamiltonianDescent(start, {0.1}, RelativisticKinetic{.mass = 1.01}));
+  refuses(GradientDescent(start), DualDescent(start, {}, RelativisticKinetic{}));
+  refuses(HeavyBall(start, {}, Ball{1}), HeavyBall(start, {}, Ball{2}));
+}
+
+TEST_CASE("files of every format version load, and their runs go on to the answer") {
   const fs::path fixtures = fs::path(HAMOPT_DATA_DIR) / "../../tests/fixtures";
-  const auto resume = [&](auto optimizer, const char* name) {
-    load(optimizer, fixtures / name);
+  const int version = GENERATE(1, 2);
+  const auto resume = [&](auto optimizer, const std::string& name) {
+    CAPTURE(name, version);
+    load(optimizer, fixtures / (name + "-" + std::to_string(version) + ".ckpt"));
     CHECK(optimizer.evaluations() == 12);
     CHECK_THAT(optimizer.value(), WithinRel(value_of(rosenbrock, optimizer.position()), 1e-12));
-    CHECK(distance(minimize(rosenbrock, optimizer).x, vec({1, 1})) < 1e-8);
+    const Vector x = minimize(rosenbrock, optimizer).x;
+    CHECK(distance(x, Vector::Ones(x.size())) < 1e-8);
   };
-  resume(QuasiNewton(vec({-1.2, 1}), Box{-2, 2}), "quasi-newton-1.ckpt");
-  resume(HeavyBall(vec({-1.2, 1})), "heavy-ball-1.ckpt");
+  const Vector start = vec({-1.2, 1});
+  resume(QuasiNewton(start, Box{-2, 2}), "quasi-newton");
+  resume(QuasiNewton(Vector::Constant(257, 0.9)), "compact");
+  resume(HeavyBall(start), "heavy-ball");
+  resume(HeavyBall(start, {}, Ball{3}), "proximal");
+  resume(HamiltonianDescent(start, {0.5, 1, Integrator::implicit}, RelativisticKinetic{}),
+         "implicit");
 }

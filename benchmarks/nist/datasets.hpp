@@ -109,8 +109,9 @@ struct Dataset {
         parameters.push_back(row);
       }
     }
-    if (parameters.empty() || rows.empty())
+    if (parameters.empty() || rows.empty()) {
       throw std::runtime_error("Cannot read " + (folder / (name + ".dat")).string());
+    }
     if (name == "Nelson") {
       for (auto& row : rows) row[0] = std::log(row[0]);
     }

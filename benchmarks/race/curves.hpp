@@ -17,8 +17,9 @@ struct CurveFit {
     times.setLinSpaced(span / samples, span);
     Random random(Size);
     Point unused;
-    for (int i = 0; i < samples; ++i)
+    for (int i = 0; i < samples; ++i) {
       seen[i] = model(truth, times[i], unused) * (1 + 0.02 * random.normal());
+    }
   }
 
   double operator()(const Point& x, Point& g) const {

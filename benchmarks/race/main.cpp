@@ -25,8 +25,9 @@ void check_gradient_of(const Problem& problem) {
     return value;
   };
   const auto report = hamopt::check_gradient(along, VectorXd::Constant(3, 0.01));
-  if (!report.passed() || report.unchecked > 0)
+  if (!report.passed() || report.unchecked > 0) {
     throw std::runtime_error(problem.name + " has a wrong gradient.");
+  }
 }
 
 Heat hold_heat(const Problem& problem) {
@@ -37,8 +38,9 @@ Heat hold_heat(const Problem& problem) {
                                             .value);
   if ((problem.traits & convex) == 0) {
     // A peer may find a lower basin.
-    for (const auto& solver : bench::solvers())
+    for (const auto& solver : bench::solvers()) {
       least = std::min(least, run(solver, problem, -HUGE_VAL).lowest);
+    }
   }
   const double target = least + 1e-8 * std::max(1.0, std::abs(least));
   Heat heat{&problem, {}, ending.converged() && ending.value <= target, ending.evaluations};
@@ -46,8 +48,9 @@ Heat hold_heat(const Problem& problem) {
   for (int round = 0; round < 6; ++round) {
     for (std::size_t s = 0; s < heat.finishes.size(); ++s) {
       double& seconds = heat.finishes[s].seconds;
-      if (seconds < (round < 1 ? 1 : 0.03))
+      if (seconds < (round < 1 ? 1 : 0.03)) {
         seconds = std::min(seconds, run(bench::solvers()[s], problem, target).seconds);
+      }
     }
   }
   return heat;
@@ -69,8 +72,9 @@ int main(int argc, char** argv) {
   std::vector<Heat> heats;
   for (const Problem& problem : problems) {
     if ((tuning && (problem.traits & set_aside) != 0) ||
-        problem.name.find(only) == std::string::npos)
+        problem.name.find(only) == std::string::npos) {
       continue;
+    }
     heats.push_back(hold_heat(problem));
   }
   print_heats(heats);

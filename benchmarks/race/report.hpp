@@ -36,8 +36,9 @@ inline void print_heats(const std::vector<Heat>& heats) {
     const Problem& p = *heat.problem;
     std::printf("| %s%s%s | %td |", p.name.c_str(), (p.traits & badly_scaled) != 0 ? " +" : "",
                 (p.traits & set_aside) != 0 ? " *" : "", p.start.size());
-    for (const Finish& finish : heat.finishes)
+    for (const Finish& finish : heat.finishes) {
       std::printf(" %s |", finish.solved ? std::to_string(finish.evaluations).c_str() : "-");
+    }
     std::printf(" %ld%s | %.2f |\n", heat.evaluations_to_end,
                 heat.ends_well ? "" : " (not converged there)",
                 heat.best_of_peers(&Finish::seconds) / heat.finishes[0].seconds);
@@ -47,8 +48,9 @@ inline void print_heats(const std::vector<Heat>& heats) {
 inline void print_summary(const std::vector<Heat>& heats) {
   std::printf(
       "\nGeometric means of the peer's time, and evaluations, over hamopt's.\n\n| Problems |");
-  for (std::size_t s = 1; s < bench::solvers().size(); ++s)
+  for (std::size_t s = 1; s < bench::solvers().size(); ++s) {
     std::printf(" %s |", bench::solvers()[s].name.c_str());
+  }
   std::puts(" Best for each | Ending |\n|---|---|---|---|---|---|---|---|");
   const auto row = [&](const char* name, const std::function<bool(const Heat&)>& belongs) {
     const auto mean = [&](const auto& ratio) {

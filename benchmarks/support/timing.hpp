@@ -32,10 +32,10 @@ Job repeated(Work work) {
 
 /// The least seconds per repetition of each job. Jobs take turns, so that all meet the same noise.
 inline std::vector<double> time_in_turn(const std::vector<Job>& jobs, long times, int rounds = 7) {
-  std::vector<double> best(jobs.size(), HUGE_VAL);
+  std::vector<double> best(jobs.size(), NAN);
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t j = 0; j < jobs.size(); ++j) {
-      best[j] = std::min(best[j], jobs[j](times) / static_cast<double>(times));
+      best[j] = std::fmin(best[j], jobs[j](times) / static_cast<double>(times));
     }
   }
   return best;

@@ -105,8 +105,9 @@ void nondquar(Terms& t, const In& x) {
   const Index last = x.size() - 1;
   t.square(1, x[0] - x[1], By{0, 1}, By{1, -1});
   t.square(1, x[last - 1] - x[last], By{last - 1, 1}, By{last, -1});
-  for (Index i = 0; i + 1 < last; ++i)
+  for (Index i = 0; i + 1 < last; ++i) {
     t.fourth(1, x[i] + x[i + 1] + x[last], By{i, 1}, By{i + 1, 1}, By{last, 1});
+  }
 }
 
 double penalty(const In& x, Out g) {
@@ -125,8 +126,9 @@ Loss power(Index n) {
 
 void tridia(Terms& t, const In& x) {
   t.square(1, x[0] - 1, By{0, 1});
-  for (Index i = 1; i < x.size(); ++i)
+  for (Index i = 1; i < x.size(); ++i) {
     t.square(i + 1, 2 * x[i] - x[i - 1], By{i, 2}, By{i - 1, -1});
+  }
 }
 
 void woods(Terms& t, const In& x) {

@@ -30,8 +30,9 @@ Problem label_spreading(std::string name, unsigned traits, Index nodes, double s
   const VectorXd labels = random.vector(nodes);
   return {std::move(name), traits | convex, VectorXd::Zero(nodes),
           sum_of([=](Terms& t, const In& x) {
-            for (Index i = 0; i < nodes; ++i)
+            for (Index i = 0; i < nodes; ++i) {
               t.square(i % 20 == 0 ? 1 : 1e-3, x[i] - labels[i], By{i, 1});
+            }
             for (const auto [i, j, unused] : edges) t.square(1, x[i] - x[j], By{i, 1}, By{j, -1});
           })};
 }
@@ -111,8 +112,9 @@ VectorXd crystal(double radius, double spacing) {
   for (int cell = 0; cell < 11 * 11 * 11; ++cell) {
     const Eigen::Vector3i at(cell % 11 - 5, cell / 11 % 11 - 5, cell / 121 - 5);
     const Eigen::Vector3d site = at.cast<double>() / std::sqrt(2);
-    if (at.sum() % 2 == 0 && site.norm() < radius)
+    if (at.sum() % 2 == 0 && site.norm() < radius) {
       sites.insert(sites.end(), site.begin(), site.end());
+    }
   }
   return spacing * (In(sites.data(), std::ssize(sites)) +
                     0.04 * Random(sites.size()).vector(std::ssize(sites)));

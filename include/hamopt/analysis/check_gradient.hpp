@@ -1,7 +1,6 @@
 #pragma once
 
 #include "../core/sample.hpp"
-#include "../core/storage.hpp"
 
 #include <algorithm>
 #include <cmath>

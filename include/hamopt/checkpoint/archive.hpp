@@ -1,17 +1,21 @@
 #pragma once
 
-#include "../core/concepts.hpp"
+#include "../core/numbers.hpp"
+#include "../core/scatter.hpp"
+#include "../core/storage.hpp"
 
 #include <cereal/archives/portable_binary.hpp>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace hamopt::detail {
 
@@ -23,14 +27,45 @@ class Archive {
 
  public:
   /// A rehearsal reads and checks everything, and changes nothing.
-  explicit Archive(Cereal& cereal, bool rehearsal = false)
-      : cereal_(cereal), rehearsal_(rehearsal) {}
+  Archive(Cereal& cereal, std::uint32_t version, bool rehearsal = false)
+      : cereal_(cereal), version_(version), rehearsal_(rehearsal) {}
 
   /// State, which is restored.
   void operator()(auto&... fields) { (transfer(fields), ...); }
 
   /// What comes from the constructor, and so must be the same.
   void expect(const auto&... settings) { (verify(settings), ...); }
+
+  /// A function from the constructor, `map(x, image)` on arrays like `model`. It is known by a few
+  /// sums of its image of one scattered point, which other builds may round otherwise.
+  template <Parameters Vector, class T = typename Vector::Scalar>
+  void expect_map(const Vector& model, const auto& map) {
+    if (version_ < 2) return;
+    Vector x = shaped_like(model);
+    Vector image = Vector::Zero(model.rows(), model.cols());
+    for (Index i = 0; i < x.size(); ++i) x.data()[i] = 4 * scatter<T>(i, 0);
+    if (x.size() > 0) map(std::as_const(x), image);
+    std::array<double, 3> sums{};
+    for (Index i = 0; i < image.size(); ++i) {
+      const double entry = image.data()[i];
+      sums = {sums[0] + std::abs(entry), sums[1] + entry * scatter<double>(i, 1),
+              sums[2] + entry * scatter<double>(i, 2)};
+    }
+    for (const double sum : sums) {
+      double found = sum;
+      cereal_(found);
+      if (std::abs(found - sum) > std::sqrt(epsilon<T>) * sums[0]) {
+        throw std::runtime_error("it was saved with another kinetic energy or proximal term");
+      }
+    }
+  }
+
+  /// Whether the file has a part that is saved only while it is `in_use`. Version 1 has them all.
+  [[nodiscard]] bool holds(bool in_use) {
+    if (version_ < 2) return true;
+    cereal_(in_use);
+    return in_use;
+  }
 
   [[nodiscard]] bool restores() const { return !saving && !rehearsal_; }
 
@@ -60,35 +95,50 @@ class Archive {
     }
   }
 
+  /// Calls `work(buffer, first, count)` on pieces that fit a small buffer.
   template <class T>
-  void transfer_numbers(T* numbers, Index count) {
-    std::array<T, 1024> unused;
-    for (Index done = 0; done < count; done += std::ssize(unused)) {
-      const auto bytes = sizeof(T) * std::min<Index>(count - done, std::ssize(unused));
-      cereal_(cereal::binary_data(rehearsal_ ? unused.data() : numbers + done, bytes));
+  static void in_pieces(Index size, const auto& work) {
+    std::array<T, 8192> buffer;
+    for (Index first = 0; first < size; first += std::ssize(buffer)) {
+      work(buffer.data(), first, std::min<Index>(size - first, std::ssize(buffer)));
     }
+  }
+
+  template <class T>
+  void transfer_numbers(T* numbers, Index size) {
+    in_pieces<T>(size, [&](T* unused, Index first, Index count) {
+      cereal_(cereal::binary_data(rehearsal_ ? unused : numbers + first, sizeof(T) * count));
+    });
+  }
+
+  template <class T>
+  void verify_numbers(const T* numbers, Index size) {
+    in_pieces<T>(size, [&](T* found, Index first, Index count) {
+      std::copy_n(numbers + first, count, found);
+      cereal_(cereal::binary_data(+found, sizeof(T) * count));
+      if (!std::equal(found, found + count, numbers + first)) {
+        throw std::runtime_error(
+            "it was saved by another kind of optimizer, or one of another size, type or options");
+      }
+    });
   }
 
   template <class T>
   void verify(const T& setting) {
     if constexpr (std::is_arithmetic_v<T>) {
-      T found = setting;
-      cereal_(found);
-      if (found != setting) {
-        throw std::runtime_error(
-            "it was saved by another kind of optimizer, or one of another size, type or options");
-      }
+      verify_numbers(&setting, 1);
     } else if constexpr (std::is_enum_v<T>) {
       verify(static_cast<std::int32_t>(setting));
     } else if constexpr (requires { setting.has_value(); }) {
       expect(setting.has_value(), setting.value_or(0));
     } else {
       verify(std::int64_t{std::ssize(setting)});
-      std::for_each_n(setting.data(), setting.size(), [&](auto element) { verify(element); });
+      verify_numbers(setting.data(), std::ssize(setting));
     }
   }
 
   Cereal& cereal_;
+  std::uint32_t version_;
   bool rehearsal_;
 };
 

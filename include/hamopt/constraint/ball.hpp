@@ -8,10 +8,15 @@ namespace hamopt {
 struct Ball {
   double radius = 1;
 
+  template <Parameters Vector>
+  void operator()(Vector& x, typename Vector::Scalar /*t*/) const {
+    project(Serial{}, x);
+  }
+
   template <Parameters Vector, class T = typename Vector::Scalar>
-  void operator()(Vector& x, T /*t*/) const {
-    const T length = detail::length_of(x);
-    if (length > T(radius)) x *= T(radius) / length;
+  void project(const ExecutionPolicy auto& execution, Vector& x) const {
+    const T length = detail::norm(execution, x);
+    if (length > T(radius)) detail::scale(execution, x, T(radius) / length, x);
   }
 
   template <Parameters Vector>

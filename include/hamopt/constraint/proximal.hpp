@@ -10,8 +10,8 @@
 namespace hamopt {
 namespace detail {
 
-/// A convex term h, given by its proximal map. Rules and probes see the gradient mapping
-/// G = (x - prox(x - t g, t)) / t, which is zero exactly where f + h is stationary.
+/// A convex term h, given by its proximal map. Steps are judged, and probed, by the gradient
+/// mapping G = (x - prox(x - t g, t)) / t, which is zero exactly where f + h is stationary.
 template <Parameters Vector, class Term>
 class ProximalMap {
  public:
@@ -28,54 +28,69 @@ class ProximalMap {
   [[nodiscard]] const Diagnosis& fault() const { return fault_; }
   [[nodiscard]] std::pair<T, T> domain(Index /*i*/) const { return {-infinity<T>, infinity<T>}; }
   [[nodiscard]] bool holds(const Vector& /*x*/, Index /*i*/) const { return false; }
-  void enter(auto& space) { term_.prox(space.position, T(0)); }
+  void enter(auto& space) { prox(space.execution, space.position, T(0)); }
   bool step_inside(auto& /*space*/) const { return false; }
   [[nodiscard]] T penalty(const auto& space) { return term_.penalty(space.position); }
   void accept() { raw_.swap(trial_raw_); }
 
+  /// Exchanges G and g at the position: a rule proposes its move from g, and the prox then bends
+  /// it.
+  void swap_gradients(auto& space) { raw_.swap(space.gradient); }
+
   /// `rate` is the rule's learning rate, or NaN before it has one.
   void reduce(auto& space, T rate) {
     const auto& execution = space.execution;
-    const T length = norm(execution, space.trial_gradient);
-    if (!std::isfinite(length)) return;
-    // t follows the rate only loosely, so that G is one function over many steps.
     if (std::isnan(rate)) {
+      const T length = norm(execution, space.trial_gradient);
+      if (!std::isfinite(length)) return;
       rate = std::max(norm(execution, space.trial), T(1)) / 100 / (length > 0 ? length : 1);
     }
-    if (!(rate < 64 * t_ && rate > t_ / 4)) t_ = std::min(rate, 1 / smallest<T>) / 4;
+    // t follows the rate only loosely, so that G is one function over many steps.
+    const T t = rate < 64 * t_ && rate > t_ / 4 ? t_ : std::min(rate, 1 / smallest<T>) / 4;
+    const T squares = combine(execution, trial_raw_, 1, space.trial, -t, space.trial_gradient);
+    if (!std::isfinite(squares) && !std::isfinite(peak_of(execution, space.trial_gradient))) return;
+    t_ = t;
     trial_raw_.swap(space.trial_gradient);
-    combine(execution, space.trial_gradient, 1, space.trial, -t_, trial_raw_);
-    term_.prox(space.trial_gradient, t_);
+    prox(execution, space.trial_gradient, t_);
     const auto mapping = [inverse = 1 / t_](auto& g, const auto& x) { g = (x - g) * inverse; };
     sweep(execution, mapping, space.trial_gradient, std::as_const(space.trial));
     space.trial_value += term_.penalty(std::as_const(space.trial));
   }
 
-  /// Turns the rule's step along G, at the learning rate `rate`, into the proximal step along g.
-  bool confine(auto& space, T rate, T step, auto&... momentum) {
+  /// Applies the prox, at the learning rate `rate`, to the trial point. The momentum, if one is
+  /// given, takes the change in the move.
+  bool confine(auto& space, T rate, [[maybe_unused]] T step, auto&... momentum) {
     const auto& execution = space.execution;
-    // The momentum takes the change in the move: that after the prox, less that before it.
-    const T gain = step > 0 ? 1 / step : 0;
-    const auto correct = [=](auto& next, const auto& mapped, const auto& g, auto&... before) {
-      ((before = next), ...);
-      next += rate * (mapped - g);
-    };
-    [[maybe_unused]] const auto follow = [=](auto& p, const auto& next, const auto& before) {
-      p += gain * (next - before);
-    };
-    sweep(execution, correct, space.trial, std::as_const(space.gradient), std::as_const(raw_),
-          (static_cast<void>(momentum), before_)...);
-    term_.prox(space.trial, rate);
-    (sweep(execution, follow, momentum, std::as_const(space.trial), std::as_const(before_)), ...);
+    if constexpr (sizeof...(momentum) > 0) copy(execution, before_, space.trial);
+    prox(execution, space.trial, rate);
+    if constexpr (sizeof...(momentum) > 0) {
+      const auto follow = [gain = step > 0 ? 1 / step : 0](auto& p, const auto& next,
+                                                           const auto& before) {
+        p += gain * (next - before);
+      };
+      sweep(execution, follow, momentum..., std::as_const(space.trial), std::as_const(before_));
+    }
     return false;
   }
 
   void serialize(auto& archive) {
     archive.expect(std::string_view("Proximal"));
+    archive.expect_map(raw_, [&](const Vector& x, Vector& image) {
+      image = x;
+      Term(term_).prox(image, T(0.5));
+    });
     archive(raw_, trial_raw_, t_);
   }
 
  private:
+  void prox([[maybe_unused]] const auto& execution, Vector& x, T t) {
+    if constexpr (requires { term_.prox.project(execution, x); }) {
+      term_.prox.project(execution, x);
+    } else {
+      term_.prox(x, t);
+    }
+  }
+
   Term term_;
   Vector raw_;
   Vector trial_raw_;

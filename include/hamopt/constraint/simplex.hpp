@@ -11,23 +11,34 @@ namespace hamopt {
 struct Simplex {
   double total = 1;
 
+  template <Parameters Vector>
+  void operator()(Vector& x, typename Vector::Scalar /*t*/) const {
+    project(Serial{}, x);
+  }
+
+  /// x = max(x - level, 0), where each round raises the level and drops entries, until none drops.
   template <Parameters Vector, class T = typename Vector::Scalar>
-  void operator()(Vector& x, T /*t*/) const {
-    // x = max(x - level, 0), where each round raises the level and drops entries, until none drops.
-    // Entries are taken relative to the largest, so that a large one does not round the total away.
+  void project(const ExecutionPolicy auto& execution, Vector& x) const {
+    // Entries are depths below the largest, so that a large one does not round the total away.
     const T top = x.maxCoeff();
-    T level = -T(total);
-    for (T kept = 0, before = -1; kept != before;) {
+    T depth = T(total);
+    for (T deepest = depth; deepest >= depth && depth > 0;) {
       const auto above = [=](auto& tally, const auto& entry) {
         const auto nothing = simd::zero_like(entry);
-        tally.sum[0] += entry - top > level ? entry - top : nothing;
-        tally.sum[1] += entry - top > level ? nothing + 1 : nothing;
+        const auto own = top - entry;
+        const auto kept = own < depth ? own : nothing;
+        tally.sum[0] += kept;
+        tally.sum[1] += own < depth ? nothing + 1 : nothing;
+        tally.peak[0] = simd::max(tally.peak[0], kept);
       };
-      const auto [sum, count] = sweep<2>(Serial{}, above, std::as_const(x)).sum;
-      before = std::exchange(kept, count);
-      level = std::max(level, (sum - T(total)) / kept);
+      const auto [sum, peak] = sweep<2, 1>(execution, above, std::as_const(x));
+      deepest = peak[0];
+      depth = std::min(depth, (sum[0] + T(total)) / sum[1]);
     }
-    x = (x.array() - top - level).max(0);
+    const auto lower = [=](auto& entry) {
+      entry = simd::max(simd::zero_like(entry), depth - (top - entry));
+    };
+    sweep(execution, lower, x);
   }
 
   template <Parameters Vector>

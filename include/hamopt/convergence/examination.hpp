@@ -134,7 +134,7 @@ class Examination {
         mismatch * (mismatch / curvature) > 10 * record.tolerance * record.drop(space)) {
       const T share = std::min(mismatch / curvature / 8, T(1));
       combine(space.execution, space.scratch, 1, space.trial, -1, space.position);
-      combine(space.execution, space.scratch, share, space.scratch, 0, space.scratch);
+      scale(space.execution, space.scratch, share, space.scratch);
       return enter(Phase::audit);
     }
     return look_onward(space, record);

@@ -28,6 +28,9 @@ class AskTell {
   static constexpr bool has_momentum = HasMomentum<R>;
   static constexpr bool has_batches = Space::template has<Role::batches>;
   static constexpr bool has_constraint = Space::template has<Role::constraint>;
+  static constexpr bool has_proximal_term = requires(Space & space) {
+    space.constraint.swap_gradients(space);
+  };
   static constexpr bool sharded = IsSharded<typename Space::Execution>;
   static_assert(check_extras<R>());
 
@@ -178,7 +181,10 @@ class AskTell {
       end({Status::invalid_input, "A schedule gave a factor that is negative or not finite."});
       return false;
     }
-    if (!rule_.propose(space_)) return false;
+    if constexpr (has_proximal_term) space_.constraint.swap_gradients(space_);
+    const bool finite = rule_.propose(space_);
+    if constexpr (has_proximal_term) space_.constraint.swap_gradients(space_);
+    if (!finite) return false;
     if constexpr (Space::confines && has_momentum) {
       space_.confine(learning_rate(), rule_.step_size(), rule_.momentum());
     } else if constexpr (Space::confines && !ConfinesItself<R>) {

@@ -103,8 +103,7 @@ class Training {
 
  private:
   static void scale_gradient(Space& space, T factor) {
-    sweep(
-        space.execution, [=](auto& g) { g *= factor; }, space.trial_gradient);
+    scale(space.execution, space.trial_gradient, factor, space.trial_gradient);
   }
 
   [[no_unique_address]] Extra<Role::step_schedule> step_;

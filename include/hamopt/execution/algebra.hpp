@@ -86,16 +86,24 @@ T combine(const Execution& execution, Vector& out, std::type_identity_t<T> s, co
   return sweep<1>(execution, kernel, out, a, b).sum[0];
 }
 
+/// out = factor a, where `out` may be `a`.
+template <class Execution, class Vector>
+void scale(const Execution& execution, Vector& out, typename Vector::Scalar factor,
+           const Vector& a) {
+  const auto kernel = [=](auto& result, const auto& entry) { result = factor * entry; };
+  sweep(execution, kernel, out, a);
+}
+
 template <class Execution, class Vector>
 void fill(const Execution& execution, Vector& out, typename Vector::Scalar value) {
-  sweep(
-      execution, [=](auto& entry) { entry = value - simd::zero_like(entry); }, out);
+  const auto kernel = [=](auto& entry) { entry = value - simd::zero_like(entry); };
+  sweep(execution, kernel, out);
 }
 
 template <class Execution, class Vector>
 void copy(const Execution& execution, Vector& out, const Vector& a) {
-  sweep(
-      execution, [](auto& result, const auto& entry) { result = entry; }, out, a);
+  const auto kernel = [](auto& result, const auto& entry) { result = entry; };
+  sweep(execution, kernel, out, a);
 }
 
 /// The first entry that is not finite, or -1.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../core/numbers.hpp"
 #include "../core/status.hpp"
+#include "../execution/algebra.hpp"
 
 #include <boost/numeric/odeint/algebra/range_algebra.hpp>
 #include <boost/numeric/odeint/stepper/controlled_runge_kutta.hpp>
@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 namespace hamopt::detail {
@@ -34,7 +35,7 @@ class Solution {
       diagnosis_ = {Status::invalid_input, "The start holds a NaN or an infinity."};
     } else {
       times_.push_back(0);
-      nodes_.push_back(std::move(start));
+      ends_.push_back(std::move(start));
       diagnosis_ = integrate(field, T(duration), std::max(T(tolerance), 4 * epsilon<T>), max_steps);
     }
   }
@@ -43,28 +44,41 @@ class Solution {
   /// The ends of the steps; empty if the input was refused.
   [[nodiscard]] const std::vector<T>& times() const { return times_; }
 
-  /// For 0 <= time <= times().back().
+  /// For 0 <= time <= times().back(): the quartic that has the values and rates at the ends of the
+  /// step, and Odeint's dense output at its middle.
   [[nodiscard]] State at(T time) const {
-    if (time >= times_.back()) return nodes_.back();
+    if (time >= times_.back()) return ends_.back();
     const auto step = std::upper_bound(times_.begin(), times_.end(), time) - times_.begin() - 1;
-    const T where = degree * (time - times_[step]) / (times_[step + 1] - times_[step]);
-    const State& first = nodes_[step * degree];
-    State state = first;
-    for (int j = 1; j <= degree; ++j) {
-      T weight = 1;  // Lagrange's.
-      for (int m = 0; m <= degree; ++m) weight *= m == j ? 1 : (where - m) / (j - m);
-      const State& node = nodes_[step * degree + j];
-      for (std::size_t i = 0; i < state.size(); ++i) state[i] += weight * (node[i] - first[i]);
-    }
+    const T length = times_[step + 1] - times_[step];
+    const T u = (time - times_[step]) / length;
+    const T w = 1 - u;
+    const T bump = 16 * u * u * w * w;
+    State state = ends_[step];
+    const auto first = view(ends_[step]);
+    Eigen::Map<Array>(state.data(), std::ssize(state)) +=
+        (u * u * (3 - 2 * u) - bump / 2) * (view(ends_[step + 1]) - first) +
+        bump * (view(middles_[step]) - first) +
+        length * (u * w * w - bump / 8) * view(rates_[step]) -
+        length * (u * u * w - bump / 8) * view(rates_[step + 1]);
     return state;
   }
 
  private:
-  // Odeint's dense output is a quintic that lasts for one step, so six of its points keep it whole.
-  static constexpr int degree = 5;
+  using Array = Eigen::ArrayX<T>;
 
-  static bool is_finite(const State& state) {
-    return std::all_of(state.begin(), state.end(), [](T entry) { return std::isfinite(entry); });
+  static auto view(const State& state) {
+    return Eigen::Map<const Array>(state.data(), std::ssize(state));
+  }
+  static T peak(const State& state) { return peak_of(Serial{}, view(state)); }
+  static bool is_finite(const State& state) { return std::isfinite(peak(state)); }
+
+  /// A state of zeros, of the size of the first.
+  [[nodiscard]] State new_state() const {
+    State state;
+    state.reserve(ends_[0].size());
+    prefer_huge_pages(state.data(), sizeof(T) * state.capacity());
+    state.resize(ends_[0].size());
+    return state;
   }
 
   Diagnosis integrate(const Field& field, T duration, T tolerance, std::int64_t max_steps) {
@@ -72,26 +86,22 @@ class Solution {
     using Stepper = odeint::runge_kutta_dopri5<State, T, State, T, odeint::range_algebra>;
     using Controller = odeint::controlled_runge_kutta<Stepper>;
 
-    State now = nodes_.back();
-    State rate(now.size());
-    field(now, rate, 0);
-    if (!is_finite(rate)) return {Status::bad_start};
+    field(ends_[0], rates_.emplace_back(new_state()), 0);
+    if (!is_finite(rates_[0])) return {Status::bad_start};
 
     // The absolute tolerance follows a start that is smaller than 1.
-    T size = 0;
-    for (const T entry : now) size = std::max(size, std::abs(entry));
+    const T size = peak(ends_[0]);
     const T absolute = tolerance * (size > 0 ? std::min(size, T(1)) : 1);
     Controller controller(typename Controller::error_checker_type(absolute, tolerance, 1, 0));
 
-    // Odeint would accept a step that met a NaN.
+    // Odeint would accept a step that met a NaN. One in a rate shows in the next state.
     bool finite = true;
     const auto guarded = [&](const State& state, State& slope, T time) {
       finite = finite && is_finite(state);
       if (finite) field(state, slope, time);
-      finite = finite && is_finite(slope);
     };
-    State next = now;
-    State next_rate = now;
+    State next = new_state();
+    State next_rate = new_state();
     for (T step = duration / 1000; times_.back() < duration;) {
       if (std::ssize(times_) > max_steps) {
         return {Status::out_of_steps,
@@ -107,24 +117,26 @@ class Solution {
       T time = from;
       step = tried;
       finite = true;
+      const State& now = ends_.back();
+      const State& rate = rates_.back();
       const auto outcome = controller.try_step(guarded, now, rate, time, next, next_rate, step);
+      finite = finite && is_finite(next_rate);
       if (!finite) step = tried / 4;
       if (!finite || outcome != odeint::success) continue;
-      for (int j = 1; j < degree; ++j) {
-        controller.stepper().calc_state(tried * j / degree, nodes_.emplace_back(now.size()), now,
-                                        rate, T(0), next, next_rate, tried);
-      }
-      nodes_.push_back(next);
+      controller.stepper().calc_state(tried / 2, middles_.emplace_back(new_state()), now, rate,
+                                      T(0), next, next_rate, tried);
+      ends_.push_back(std::exchange(next, last ? State() : new_state()));
+      rates_.push_back(std::exchange(next_rate, last ? State() : new_state()));
       times_.push_back(last ? duration : time);
-      now.swap(next);
-      rate.swap(next_rate);
     }
     return {Status::completed};
   }
 
   Diagnosis diagnosis_;
   std::vector<T> times_;
-  std::vector<State> nodes_;
+  std::vector<State> ends_;  // At those times.
+  std::vector<State> rates_;
+  std::vector<State> middles_;
 };
 
 }  // namespace hamopt::detail

@@ -30,7 +30,8 @@ struct FlowPoint {
 
 namespace detail {
 
-/// How a flow packs its state for Odeint: the energy dissipated, then whole vectors, x and p first.
+/// How a flow packs its state for Odeint: the energy dissipated, then x, p if there is one, and
+/// other vectors.
 template <Parameters Vector>
 struct Packing {
   using T = typename Vector::Scalar;
@@ -41,12 +42,11 @@ struct Packing {
   [[nodiscard]] auto part(const std::vector<T>& state, Index slot) const {
     return Eigen::Map<const Vector>(state.data() + 1 + slot * rows * columns, rows, columns);
   }
-  [[nodiscard]] std::vector<T> zeros(Index slots) const {
-    return std::vector<T>(1 + slots * rows * columns);
-  }
+  [[nodiscard]] std::vector<T> zeros() const { return std::vector<T>(1 + slots * rows * columns); }
 
   Index rows;
   Index columns;
+  Index slots;
 };
 
 }  // namespace detail
@@ -85,7 +85,8 @@ class Trajectory {
     }
     const auto state = solution_.at(t);
     const Vector x = packing_.part(state, 0);
-    const Vector p = packing_.part(state, 1);
+    Vector p = Vector::Zero(x.rows(), x.cols());
+    if (packing_.slots > 1) p = packing_.part(state, 1);
     const auto f = detail::sample(loss_, x);
     const Scalar k = kinetic_ ? detail::sample(kinetic_, p).value : 0;
     return {t, x, p, f.value, k, f.value + k, state[0], detail::length_of(f.gradient)};

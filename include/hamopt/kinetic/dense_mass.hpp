@@ -38,6 +38,13 @@ class DenseMassKinetic {
     velocity.resizeLike(plain);
     const Eigen::Map<const Flat> momentum(plain.data(), plain.size());
     Eigen::Map<Flat> result(velocity.data(), velocity.size());
+    if constexpr (std::is_same_v<Matrix, Eigen::MatrixX<T>>) {
+      // Beyond the caches, reading one triangle halves the time.
+      if (inverse_.rows() > 400) {
+        result.noalias() = inverse_.template selfadjointView<Eigen::Lower>() * momentum;
+        return result.dot(momentum) / 2;
+      }
+    }
     result.noalias() = inverse_.template cast<T>() * momentum;
     return result.dot(momentum) / 2;
   }

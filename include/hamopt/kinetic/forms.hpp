@@ -55,6 +55,11 @@ auto evaluate(K& kinetic, const Execution& execution, const Vector& p, Vector& v
     };
     return sweep<1>(execution, kernel, velocity, p).sum[0];
   } else if constexpr (RadialKinetic<K, T>) {
+    if (const T squares = dot(execution, p, p); is_well_scaled(squares)) {
+      const T length = std::sqrt(squares);
+      scale(execution, velocity, kinetic.radial_speed(length) / length, p);
+      return kinetic.radial_energy(length);
+    }
     // Dividing by the largest entry first keeps the direction of p at any magnitude.
     const T peak = peak_of(execution, p);
     if (peak == 0) {

@@ -100,8 +100,7 @@ struct DualNormKinetic {
     const T spread = std::pow(powers, 1 / q);
     const T r = std::min(peak * spread, detail::largest<T>);
     const T gain = detail::power_speed(r, T(body), T(tail)) * (spread / powers);
-    sweep(
-        execution, [=](auto& v) { v *= gain; }, velocity);
+    detail::scale(execution, velocity, gain, velocity);
     return detail::power_energy(r, T(body), T(tail));
   }
   template <Dense Momentum, Parameters Vector>

@@ -33,9 +33,7 @@ class GradientRule {
 
   static constexpr bool takes_kinetic =
       std::is_same_v<K, typename Space::template Extra<Role::kinetic, K>>;
-  static_assert(
-      !requires(Adapted<K, typename Space::Vector> k, Space& space) { k.observe(space); },
-      "Only HamiltonianDescent learns a kinetic energy.");
+  static_assert(!Motion<Space, K>::learns, "Only HamiltonianDescent learns a kinetic energy.");
   /// The factor on the gradient in the next move.
   [[nodiscard]] T learning_rate() const requires std::is_same_v<K, QuadraticKinetic> {
     return step_;
@@ -44,7 +42,7 @@ class GradientRule {
 
   void serialize(auto& archive) {
     archive.expect(std::string_view("GradientDescent"), options_.step);
-    archive(step_, ceiling_, grow_, shrink_);
+    archive(step_, ceiling_, grow_, shrink_, motion_);
   }
 
   void begin(Space& space) {
@@ -54,7 +52,8 @@ class GradientRule {
 
   bool propose(Space& space) {
     return space.write_trial(!tunes_itself(), [&](auto& next) {
-      return motion_.drift(space, next, -step_, space.gradient);
+      return motion_.drift(space, next, -step_, space.gradient,
+                           space.gradient_norm * space.gradient_norm);
     });
   }
 

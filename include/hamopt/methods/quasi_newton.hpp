@@ -100,7 +100,7 @@ class QuasiNewtonRule {
   void serialize(auto& archive) {
     archive.expect(std::string_view("QuasiNewton"));
     if constexpr (may_be_small) {
-      if (precise_) archive(*precise_);
+      if (precise_ && archive.holds(is_precise_)) archive(*precise_);
     }
     if constexpr (may_be_large) {
       if (compact_) archive(*compact_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../../search/line_search.hpp"
+#include "kinetic_hessian.hpp"
 #include "particle.hpp"
 
 #include <algorithm>
@@ -23,64 +24,96 @@ class ImplicitSolve {
  public:
   explicit ImplicitSolve(const Space& space)
       : base_(space.new_vector()),
-        direction_(base_),
-        base_residual_(base_),
-        q_(base_),
-        velocity_(base_),
-        residual_(base_),
-        curved_(base_) {}
+        direction_(space.new_vector()),
+        base_residual_(space.new_vector()),
+        q_(space.new_vector()),
+        velocity_(space.new_vector()),
+        residual_(space.new_vector()),
+        curved_(space.new_vector()) {}
 
   template <class Particle>
   bool propose(Space& space, Particle& particle, const Pace<T>& pace) {
     if (iterations_ == 0) start(space, particle, pace);
-    combine(space.execution, q_, 1, base_, closing_ ? 0 : search_.step(), direction_);
-    kinetic_ = particle.evaluate(space, q_, velocity_);
+    const T t = closing_ ? 0 : search_.step();
     return space.write_trial(false, [&](auto& next) {
-      return combine(space.execution, next, 1, space.position, pace.step, velocity_);
+      if constexpr (Particle::is_quadratic) {
+        const auto kernel = [t, step = pace.step, velocity = particle.entry_velocity()](
+                                auto& tally, auto& trial, auto& q, auto& v, const auto& x,
+                                const auto& base, const auto& direction, const auto&... weight) {
+          q = base + t * direction;
+          v = velocity(q, weight...);
+          trial = x + step * v;
+          tally.sum[0] += trial;
+          tally.sum[1] += q / 2 * v;
+        };
+        const auto sum = particle
+                             .template sweep_with_weights<2>(
+                                 space, kernel, next, q_, velocity_, std::as_const(space.position),
+                                 std::as_const(base_), std::as_const(direction_))
+                             .sum;
+        kinetic_ = sum[1];
+        return sum[0];
+      } else {
+        combine(space.execution, q_, 1, base_, t, direction_);
+        kinetic_ = particle.evaluate(space, q_, velocity_);
+        return combine(space.execution, next, 1, space.position, pace.step, velocity_);
+      }
     });
   }
 
   template <class Particle>
   Verdict judge(Space& space, Particle& particle, const Pace<T>& pace) {
     const auto& execution = space.execution;
-    if (!space.inspect_trial()) {
-      if (closing_ || search_.tell(not_a_number<T>, 0) != Outcome::retry) {
-        return end(Verdict::diverged);
-      }
-      return Verdict::retry;
-    }
-    combine(execution, residual_, 1, q_, -pace.keep, particle.momentum);
-    const T pull = dot(execution, residual_, velocity_);
     const T push = pace.step * pace.keep;
-    const T size =
-        norm_from(execution, residual_,
-                  combine(execution, residual_, 1, residual_, push, space.trial_gradient));
-    const T terms = norm(execution, q_) + push * space.trial_gradient_norm;
+    const auto kernel = [push, keep = pace.keep](auto& tally, auto& r, const auto& q, const auto& p,
+                                                 const auto& v, const auto& g) {
+      const auto gained = q - keep * p;
+      r = gained + push * g;
+      tally.sum[0] += gained * v;
+      tally.sum[1] += g * g;
+      tally.sum[2] += r * r;
+      tally.sum[3] += q * q;
+    };
+    const auto [pull, g_squares, r_squares, q_squares] =
+        sweep<4>(execution, kernel, residual_, std::as_const(q_), std::as_const(particle.momentum),
+                 std::as_const(velocity_), std::as_const(space.trial_gradient))
+            .sum;
+    if (!space.inspect_trial(g_squares)) {
+      const bool hopeless = closing_ || search_.tell(not_a_number<T>, 0) != Outcome::retry;
+      return hopeless ? end(Verdict::diverged) : Verdict::retry;
+    }
+    const T size = norm_from(execution, residual_, r_squares);
+    const T length = norm_from(execution, q_, q_squares);
+    const T terms = length + push * space.trial_gradient_norm;
     // A tuned step is a means to an end, and need not be solved to the last digit.
     const T tolerance = pace.tuned ? T(1e-3) : 64 * epsilon<T>;
     if (closing_ || size <= tolerance * terms) return accept(particle);
 
     const T psi = pull - kinetic_ + pace.keep * space.trial_value;
-    const T slope = curve(space, particle, direction_);
+    const KineticHessian<Space, Particle> hessian{space, particle, q_, length, curved_, velocity_};
+    const auto along = hessian.apply(direction_, residual_, residual_);
+    const T slope = along.first;
     switch (search_.tell(psi, slope)) {
       case Outcome::retry: return Verdict::retry;
       case Outcome::failed: return recover(space);
       case Outcome::accepted: break;
     }
     // The residual has met the rounding in g once it no longer falls and x no longer moves.
-    const T move = pace.step * search_.step() * norm(execution, curved_);
-    const bool resolved = move <= 4 * epsilon<T> * norm(execution, space.trial) ||
-                          size <= std::sqrt(epsilon<T>) * terms;
+    const auto resolved = [&] {
+      return size <= std::sqrt(epsilon<T>) * terms ||
+             pace.step * search_.step() * along.peak <=
+                 4 * epsilon<T> * peak_of(execution, space.trial);
+    };
     if (size < T(0.9) * least_size_) {
       least_size_ = size;
       idle_ = 0;
-    } else if (resolved && ++idle_ > 3 + iterations_ / 8) {
+    } else if (resolved() && ++idle_ > 3 + iterations_ / 8) {
       return accept(particle);
     }
     if (++iterations_ > most_iterations) return end(Verdict::stalled);
     noise_ = 64 * rounding_of(std::abs(pull) + kinetic_ + std::abs(space.trial_value)) +
              std::sqrt(epsilon<T>) * std::abs(start_value_ - space.trial_value);
-    turn(space, particle, psi, slope);
+    turn(space, hessian.apply(residual_, residual_, base_residual_), psi, slope);
     return Verdict::retry;
   }
 
@@ -99,16 +132,16 @@ class ImplicitSolve {
     const auto& execution = space.execution;
     if (std::isnan(start_value_)) start_value_ = space.value;
     fill(execution, base_, 0);
-    combine(execution, base_residual_, -pace.keep, particle.momentum, pace.step * pace.keep,
-            space.gradient);
-    combine(execution, direction_, -1, base_residual_, 0, base_residual_);
+    const T squares = combine(execution, base_residual_, -pace.keep, particle.momentum,
+                              pace.step * pace.keep, space.gradient);
+    scale(execution, direction_, -1, base_residual_);
     // K may be zero or infinite at q = 0, so the slope is that of the chord to the first trial.
-    combine(execution, q_, first_step_, direction_, 0, direction_);
+    scale(execution, q_, first_step_, direction_);
     particle.evaluate(space, q_, velocity_);
     weight_ = dot(execution, direction_, velocity_) / first_step_;
     noise_ = 64 * rounding_of(space.value) +
              std::sqrt(epsilon<T>) * std::abs(start_value_ - space.value);
-    least_size_ = norm(execution, base_residual_);
+    least_size_ = norm_from(execution, base_residual_, squares);
     iterations_ = 1;
     idle_ = 0;
     closing_ = false;
@@ -117,17 +150,15 @@ class ImplicitSolve {
   }
 
   /// Polak and Ribiere's next direction, in the inner product of K.
-  template <class Particle>
-  void turn(Space& space, Particle& particle, T psi, T old_slope) {
-    const auto& execution = space.execution;
-    const T weight = curve(space, particle, residual_);
-    const T overlap = dot(execution, curved_, base_residual_);
+  void turn(Space& space, const HessianProducts<T>& products, T psi, T old_slope) {
+    const T weight = products.first;
+    const T overlap = products.second;
     T beta = std::max((weight - overlap) / weight_, T(0));
     if (!(beta * old_slope < weight / 2) || !std::isfinite(beta)) beta = 0;
     if (iterations_ == 2) first_step_ = std::min(search_.step(), T(1));
     const T slope = beta * old_slope - weight;
     const T step = std::min(search_.step(), T(1));
-    combine(execution, direction_, beta, direction_, -1, residual_);
+    combine(space.execution, direction_, beta, direction_, -1, residual_);
     base_.swap(q_);
     base_residual_.swap(residual_);
     weight_ = weight;
@@ -149,28 +180,9 @@ class ImplicitSolve {
   Verdict recover(Space& space) {
     closing_ = steepest_;
     steepest_ = true;
-    combine(space.execution, direction_, -1, base_residual_, 0, base_residual_);
+    scale(space.execution, direction_, -1, base_residual_);
     aim(psi_, -weight_, first_step_);
     return Verdict::retry;
-  }
-
-  /// Sets curved_ = K u at q, by a difference of grad k, and returns <r, K u>.
-  template <class Particle>
-  T curve(Space& space, Particle& particle, const Vector& u) {
-    const auto& execution = space.execution;
-    if constexpr (Particle::is_quadratic) {
-      particle.evaluate(space, u, curved_);
-      return dot(execution, residual_, curved_);
-    }
-    const T length = norm(execution, u);
-    const T size = norm(execution, q_);
-    const T h = length > 0 && size > 0 ? std::cbrt(epsilon<T>) * size / length : 1;
-    combine(execution, space.scratch, 1, q_, h, u);
-    particle.evaluate(space, space.scratch, curved_);
-    combine(execution, space.scratch, 1, q_, -h, u);
-    particle.evaluate(space, space.scratch, velocity_);
-    combine(execution, curved_, 1 / (2 * h), curved_, -1 / (2 * h), velocity_);
-    return dot(execution, residual_, curved_);
   }
 
   template <class Particle>

@@ -53,7 +53,7 @@ class Motion {
         next = x + step * velocity(q, weight...);
         tally.sum[0] += next;
       };
-      return sweep_with_weights(space, kernel, out, space.position, p);
+      return sweep_with_weights(space, kernel, out, space.position, p).sum[0];
     } else {
       if constexpr (radial) {
         const T length = squares ? std::sqrt(*squares) : norm(space.execution, p);
@@ -76,7 +76,7 @@ class Motion {
         next = x + reach * velocity(q, weight...);
         tally.sum[0] += next;
       };
-      return sweep_with_weights(space, kernel, out, p, space.position, space.gradient);
+      return sweep_with_weights(space, kernel, out, p, space.position, space.gradient).sum[0];
     };
     if constexpr (entrywise) {
       return fused(step, entry_velocity());
@@ -88,6 +88,20 @@ class Motion {
       }
       return drift(space, out, step, p,
                    combine(space.execution, p, keep, p, -push, space.gradient));
+    }
+  }
+
+  static constexpr bool learns = requires(Energy k, Space& space) { k.observe(space); };
+
+  void serialize(auto& archive) {
+    if constexpr (learns) {
+      archive(kinetic_);
+    } else {
+      // On a copy, and on this shard alone: saving must change nothing, and wait for no one.
+      archive.expect_map(velocity_, [&](const Vector& p, Vector& velocity) {
+        Energy k = kinetic_;
+        if (fault_of(k, p).empty()) detail::evaluate(k, Serial{}, p, velocity);
+      });
     }
   }
 
@@ -106,8 +120,7 @@ class Motion {
     T step = std::pow(wanted, T(1) / power) / std::pow(space.gradient_norm, T(1) / power);
     for (int round = 0; round < 40; ++round) {
       step = std::clamp(step, smallest<T>, largest<T>);
-      combine(space.execution, space.scratch, power == 2 ? step : 1, space.gradient, 0,
-              space.gradient);
+      scale(space.execution, space.scratch, power == 2 ? step : 1, space.gradient);
       evaluate(space, space.scratch, velocity_);
       const T shortfall = wanted / (step * norm(space.execution, velocity_));
       if (shortfall > T(0.25) && shortfall < 4) break;
@@ -117,10 +130,7 @@ class Motion {
     return std::clamp(step, smallest<T>, largest<T>);
   }
 
- private:
-  /// The factor in grad k(p) = gain p.
-  [[nodiscard]] T gain(T length) const { return kinetic_.radial_speed(length) / length; }
-
+  /// For an entrywise k: grad k of a chunk of p, and of the weight that `sweep_with_weights` adds.
   [[nodiscard]] auto entry_velocity() const {
     if constexpr (diagonal) {
       return [](const auto& p, const auto& weight) { return weight * p; };
@@ -129,14 +139,18 @@ class Motion {
     }
   }
 
-  template <class Kernel, class... Arrays>
-  T sweep_with_weights(const Space& space, const Kernel& kernel, Arrays&... arrays) const {
+  template <int Sums = 1, int Peaks = 0, class Kernel, class... Arrays>
+  auto sweep_with_weights(const Space& space, const Kernel& kernel, Arrays&... arrays) const {
     if constexpr (diagonal) {
-      return sweep<1>(space.execution, kernel, arrays..., kinetic_.inverse_mass()).sum[0];
+      return sweep<Sums, Peaks>(space.execution, kernel, arrays..., kinetic_.inverse_mass());
     } else {
-      return sweep<1>(space.execution, kernel, arrays...).sum[0];
+      return sweep<Sums, Peaks>(space.execution, kernel, arrays...);
     }
   }
+
+ private:
+  /// The factor in grad k(p) = gain p.
+  [[nodiscard]] T gain(T length) const { return kinetic_.radial_speed(length) / length; }
 
   // A user's k may have a non-const call operator, and it needs somewhere to write.
   mutable Energy kinetic_;

@@ -26,12 +26,8 @@ struct Particle : Motion<Space, K> {
 
   using T = typename Space::Scalar;
 
-  static constexpr bool learns = requires(Adapted<K, typename Space::Vector> k, Space& space) {
-    k.observe(space);
-  };
-
   /// A step that may be taken back, or learned from, needs the gradient before it.
-  static bool may_spend_gradient(const Pace<T>& pace) { return !pace.tuned && !learns; }
+  static bool may_spend_gradient(const Pace<T>& pace) { return !pace.tuned && !Particle::learns; }
 
   /// p = keep p - push g; trial = x + step grad k(p).
   bool advance(Space& space, const Pace<T>& pace, T keep, T push) {
@@ -58,7 +54,7 @@ struct Particle : Motion<Space, K> {
 
   void serialize(auto& archive) {
     archive(momentum, foreseen_squares);
-    if constexpr (learns) archive(this->kinetic());
+    Motion<Space, K>::serialize(archive);
   }
 
   std::optional<T> foreseen_squares;
