@@ -57,7 +57,7 @@ bool fit(const MatrixXd& features, const Eigen::VectorXi& labels) {
 
   const auto batch_loss = [&](const MatrixXd& w, std::span<const Index> batch, MatrixXd& gradient) {
     const double share = double(batch.size()) / double(rows);
-    return softmax_loss(w, inputs(Eigen::all, batch), labels(batch), share, gradient);
+    return softmax_loss(w, inputs(Eigen::indexing::all, batch), labels(batch), share, gradient);
   };
   const auto full_loss = [&](const MatrixXd& w, MatrixXd& gradient) {
     return softmax_loss(w, inputs, labels, 1, gradient);

@@ -33,6 +33,13 @@ class Archive {
   /// State, which is restored.
   void operator()(auto&... fields) { (transfer(fields), ...); }
 
+  /// State that files have from `version` on. An earlier file gives it the value `otherwise`.
+  template <class T>
+  void since(std::uint32_t version, T& field, const T& otherwise) {
+    if (version_ >= version) return transfer(field);
+    if (restores()) field = otherwise;
+  }
+
   /// What comes from the constructor, and so must be the same.
   void expect(const auto&... settings) { (verify(settings), ...); }
 

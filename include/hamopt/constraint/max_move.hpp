@@ -25,6 +25,12 @@ T largest_per_atom(const Execution& execution, const Vector& a, T share, const V
   return visit_each<T, 0, 1>(execution, a.cols(), measure).peak[0];
 }
 
+/// The largest |a| for one atom.
+template <class Execution, Parameters Vector>
+auto largest_per_atom(const Execution& execution, const Vector& a) {
+  return largest_per_atom(execution, a, typename Vector::Scalar(0), a);
+}
+
 }  // namespace detail
 
 /// No step, trial or probe takes an atom further than `length` from the position.

@@ -31,7 +31,16 @@ class ProximalMap {
   void enter(auto& space) { prox(space.execution, space.position, T(0)); }
   bool step_inside(auto& /*space*/) const { return false; }
   [[nodiscard]] T penalty(const auto& space) { return term_.penalty(space.position); }
-  void accept() { raw_.swap(trial_raw_); }
+  void accept() {
+    raw_.swap(trial_raw_);
+    share_ = trial_share_;
+  }
+
+  /// G has been clipped to this share, and so must the step be, in f and in h alike.
+  void clip(const auto& space, T share) {
+    scale(space.execution, trial_raw_, share, trial_raw_);
+    trial_share_ = share;
+  }
 
   /// Exchanges G and g at the position: a rule proposes its move from g, and the prox then bends
   /// it.
@@ -52,8 +61,13 @@ class ProximalMap {
     t_ = t;
     trial_raw_.swap(space.trial_gradient);
     prox(execution, space.trial_gradient, t_);
-    const auto mapping = [inverse = 1 / t_](auto& g, const auto& x) { g = (x - g) * inverse; };
-    sweep(execution, mapping, space.trial_gradient, std::as_const(space.trial));
+    // Where the prox did nothing G is g, which may be too small to have shown in x - t g.
+    const auto mapping = [t, inverse = 1 / t](auto& image, const auto& x, const auto& g) {
+      image = image == x - t * g ? g : (x - image) * inverse;
+    };
+    sweep(execution, mapping, space.trial_gradient, std::as_const(space.trial),
+          std::as_const(trial_raw_));
+    trial_share_ = 1;
     space.trial_value += term_.penalty(std::as_const(space.trial));
   }
 
@@ -62,7 +76,7 @@ class ProximalMap {
   bool confine(auto& space, T rate, [[maybe_unused]] T step, auto&... momentum) {
     const auto& execution = space.execution;
     if constexpr (sizeof...(momentum) > 0) copy(execution, before_, space.trial);
-    prox(execution, space.trial, rate);
+    prox(execution, space.trial, share_ * rate);
     if constexpr (sizeof...(momentum) > 0) {
       const auto follow = [gain = step > 0 ? 1 / step : 0](auto& p, const auto& next,
                                                            const auto& before) {
@@ -80,6 +94,7 @@ class ProximalMap {
       Term(term_).prox(image, T(0.5));
     });
     archive(raw_, trial_raw_, t_);
+    archive.since(2, share_, T(1));
   }
 
  private:
@@ -97,6 +112,8 @@ class ProximalMap {
   Vector before_;
   Diagnosis fault_;
   T t_ = 0;
+  T share_ = 1;
+  T trial_share_ = 1;
 };
 
 struct NoPenalty {

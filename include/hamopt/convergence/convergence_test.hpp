@@ -12,6 +12,13 @@
 
 namespace hamopt::detail {
 
+inline constexpr std::string_view kink_found =
+    "The gradient jumps here, so no minimum can be certified: smooth the loss's kink, or give "
+    "it as a constraint.";
+
+/// The way into this folder. The Monitor watches each step for a Sign; the Examination then runs
+/// the tests in probes/; the Record holds what both know of the run.
+///
 /// Decides, for every rule, when to probe and what follows from the probes. Its calls return how
 /// the step ends, or nothing while probes are wanted.
 template <class Space>
@@ -26,7 +33,21 @@ class ConvergenceTest {
     record_.may_relax = learns_curvature;
   }
 
-  void begin(const Space& space) { record_.begin(space); }
+  /// At the start, or when the loss has changed.
+  void begin(const Space& space) {
+    record_.begin(space);
+    monitor_ = {};
+    forget_minimum();
+    setback_value_ = infinity<T>;
+    setbacks_ = escapes_ = kinks_ = 0;
+  }
+
+  /// Whether the trial, a second evaluation of the position, is as good as the first.
+  [[nodiscard]] bool is_unchanged(const Space& space) const {
+    return std::abs(space.trial_value - space.value) <= rounding_of(space.value) &&
+           distance_between(space.execution, space.trial_gradient, space.gradient) <=
+               std::max(resolved_norm_, std::sqrt(epsilon<T>) * space.gradient_norm);
+  }
 
   void set_digits(double digits) {
     record_.tolerance = std::max(T(std::pow(10.0, -digits - 1)), 4 * epsilon<T>);
@@ -51,7 +72,17 @@ class ConvergenceTest {
     return {};
   }
 
-  void propose(Space& space) const { examination_.propose(space, record_); }
+  /// Writes the next probe, and returns whether it is finite.
+  bool propose(Space& space) const {
+    examination_.propose(space, record_);
+    if (!std::isfinite(peak_of(space.execution, space.trial))) return false;
+    if (!examination_.leaves_bounds()) {
+      space.confine(0, 0);
+    } else if constexpr (Space::template has<Role::max_move>) {
+      space.max_move.confine(space);
+    }
+    return true;
+  }
 
   template <class Rule>
   [[gnu::noinline]] Ending after_probe(Space& space, Rule& rule) {
@@ -144,11 +175,8 @@ class ConvergenceTest {
         !(brief.sign == Sign::sluggish && finding == Finding::jump && ++kinks_ > 2)) {
       return {};
     }
-    constexpr std::string_view kink =
-        "The gradient jumps here, so no minimum can be certified: smooth the loss's kink, or give "
-        "it as a constraint.";
     if (record_.has_fled(space)) return {Status::unbounded};
-    return {Status::stalled, finding == Finding::jump ? kink : ""};
+    return {Status::stalled, finding == Finding::jump ? kink_found : ""};
   }
 
   template <class Rule>

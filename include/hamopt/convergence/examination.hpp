@@ -1,9 +1,11 @@
 #pragma once
 
+#include "../rule/extras.hpp"
 #include "probes/audit.hpp"
 #include "probes/curvature_search.hpp"
 #include "probes/flat_search.hpp"
 #include "probes/gradient_test.hpp"
+#include "probes/inward.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -47,12 +49,15 @@ class Examination {
 
   [[nodiscard]] const GradientTest<Space>& gradient_test() const { return test_; }
   [[nodiscard]] const Brief& brief() const { return brief_; }
+  /// Whether the probe is meant to move variables off their bounds.
+  [[nodiscard]] bool leaves_bounds() const { return phase_ == Phase::bounds; }
 
   void propose(Space& space, const Record<Space>& record) const {
     switch (phase_) {
       case Phase::gradient: return test_.propose(space, record);
       case Phase::audit:
-      case Phase::autopsy: return audit_.propose(space);
+      case Phase::last_audit: return audit_.propose(space);
+      case Phase::bounds: return audit_.propose(space, audit_.forwards);
       case Phase::flat: return flat_.propose(space);
       case Phase::curvature: return curvature_.propose(space);
       default: return descent_.propose(space);
@@ -65,8 +70,9 @@ class Examination {
       case Phase::gradient: return judge_gradient(space, record, reading);
       case Phase::audit:
         return follow(audit_.judge(space, reading), Finding::inconsistent,
-                      [&] { return look_onward(space, record); });
-      case Phase::autopsy:
+                      [&] { return look_inwards(space, record); });
+      case Phase::bounds: return judge_bounds(space, record, reading);
+      case Phase::last_audit:
         return follow(audit_.judge(space, reading), Finding::inconsistent,
                       [&] { return failure(); });
       case Phase::onward:
@@ -95,7 +101,9 @@ class Examination {
   }
 
  private:
-  enum class Phase { gradient, audit, autopsy, onward, flat, curvature, ridge, valley };
+  enum class Phase { gradient, audit, last_audit, onward, flat, curvature, ridge, valley, bounds };
+  static constexpr bool may_have_bounds =
+      Space::template has<Role::constraint> && !Space::has_proximal_term;
 
   static Finding follow(Search search, Finding found, const auto& otherwise) {
     if (search == Search::nothing) return otherwise();
@@ -125,7 +133,7 @@ class Examination {
             std::cbrt(epsilon<T>) / 8 * size_of(space.position.data()[i], resolution.size);
         space.scratch.data()[i] = std::copysign(move * scatter<T>(i, 0), -space.gradient.data()[i]);
       });
-      return enter(Phase::autopsy);
+      return enter(Phase::last_audit);
     }
     // The gradient is zero; if the values slope enough to matter, it is not their gradient.
     const T mismatch = std::abs(reading.rise + reading.gain());
@@ -137,7 +145,24 @@ class Examination {
       scale(space.execution, space.scratch, share, space.scratch);
       return enter(Phase::audit);
     }
+    return look_inwards(space, record);
+  }
+
+  Finding look_inwards(Space& space, Record<Space>& record) {
+    if constexpr (may_have_bounds) {
+      audit_.begin();
+      // Differences agree with the values anyway.
+      if (space.gradient_noise == 0 && aim_inwards(space, test_.resolution().size)) {
+        return enter(Phase::bounds);
+      }
+    }
     return look_onward(space, record);
+  }
+
+  Finding judge_bounds(Space& space, Record<Space>& record, Reading<T> reading) {
+    if constexpr (may_have_bounds) reading = read_inwards(space, reading);
+    return follow(audit_.judge(space, reading, audit_.forwards), Finding::inconsistent,
+                  [&] { return look_onward(space, record); });
   }
 
   void turn_responses_into_scales(const Space& space, Record<Space>& record, T radius) {

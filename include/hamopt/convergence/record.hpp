@@ -18,6 +18,7 @@ struct Record {
     first_value = space.value;
     first_size = largest_size = peak_of(space.execution, space.position);
     first_work = work_at(space);
+    travel = 0;
     copy(space.execution, anchor, space.position);
   }
 

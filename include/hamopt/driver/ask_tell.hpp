@@ -13,6 +13,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace hamopt::detail {
 
@@ -28,9 +29,7 @@ class AskTell {
   static constexpr bool has_momentum = HasMomentum<R>;
   static constexpr bool has_batches = Space::template has<Role::batches>;
   static constexpr bool has_constraint = Space::template has<Role::constraint>;
-  static constexpr bool has_proximal_term = requires(Space & space) {
-    space.constraint.swap_gradients(space);
-  };
+
   static constexpr bool sharded = IsSharded<typename Space::Execution>;
   static_assert(check_extras<R>());
 
@@ -63,7 +62,7 @@ class AskTell {
   /// A call that is refused as invalid_input changes nothing, and a right one may follow.
   template <Dense Gradient>
   Status tell(Scalar value, const Gradient& gradient) {
-    if (pending_ && !differences_.is_under_way()) {
+    if (pending_ && !wants_only_values()) {
       if (same_shape(gradient, space_.position)) {
         space_.trial_gradient = gradient.template cast<Scalar>();
       } else if constexpr (sharded) {
@@ -79,7 +78,7 @@ class AskTell {
   [[gnu::noinline]] Status tell(Scalar value) {
     if (stage_ == Stage::ended) return status();
     if (!pending_) return refuse(not_asked);
-    if (differences_.is_under_way()) {
+    if (wants_only_values()) {
       return refuse("Differences are under way: go on with tell_value().");
     }
     const bool misshapen = !same_shape(space_.trial_gradient, space_.position);
@@ -88,7 +87,8 @@ class AskTell {
       // After the start, one rank's fault reaches the others as a NaN, which needs no message.
       if (stage_ == Stage::starting && execution().any(misshapen)) return refuse(wrong_shape);
       if (misshapen) value = not_a_number<Scalar>;
-      const bool deferred = SumsShares<R> && !has_constraint && stage_ == Stage::stepping;
+      const bool deferred =
+          SumsShares<R> && !has_constraint && stage_ == Stage::stepping && !rechecking_;
       if (!deferred) value = sum_of_shards(execution(), value);
     } else if (misshapen) {
       return refuse(wrong_shape);
@@ -97,8 +97,8 @@ class AskTell {
     ++evaluations_;
     space_.trial_value = value;
     if constexpr (has_batches) training_.take_mean(space_, batch());
-    training_.clip(space_);
     if constexpr (has_constraint) space_.constraint.reduce(space_, learning_rate());
+    training_.clip(space_);
     judge();
     return status();
   }
@@ -108,6 +108,12 @@ class AskTell {
     static_assert(!sharded, "Differences need all of x on one rank: give a gradient.");
     if (!pending_) return refuse(not_asked);
 
+    if (stage_ == Stage::seeking_kinks) return seek_kink(value);
+    if (stage_ == Stage::starting && !differences_.is_under_way()) {
+      // A budget may end before the first gradient is complete.
+      space_.value = value;
+      if constexpr (has_constraint) space_.value += space_.constraint.penalty(space_);
+    }
     if (differences_.tell(space_, value)) return tell(differences_.centre_value());
     ++evaluations_;
     in_step_ = true;
@@ -120,12 +126,13 @@ class AskTell {
   [[nodiscard]] Status status() const { return diagnosis_.status; }
   void serialize(auto& archive) {
     archive(space_, rule_, convergence_, differences_, training_, diagnosis_.status,
-            diagnosis_.entry, stage_, pending_, in_step_, steps_, evaluations_, starts_);
+            diagnosis_.entry, stage_, pending_, in_step_, steps_, evaluations_, bad_starts_);
+    archive.since(2, rechecking_, false);
     if (archive.restores()) diagnosis_.cause = {};
   }
 
  protected:
-  enum class Stage { starting, stepping, examining, ended };
+  enum class Stage { starting, stepping, examining, ended, seeking_kinks };
 
   Status refuse(std::string_view cause) {
     if (stage_ != Stage::ended) diagnosis_ = {Status::invalid_input, cause};
@@ -147,7 +154,8 @@ class AskTell {
   Stage stage_ = Stage::starting;
   bool pending_ = false;  // A point has been asked for, and not yet told.
   bool in_step_ = false;
-  int starts_ = 0;
+  bool rechecking_ = false;  // The next point is the position, in case the loss has changed.
+  int bad_starts_ = 0;
 
   std::int64_t steps_ = 0;
   std::int64_t evaluations_ = 0;
@@ -174,16 +182,16 @@ class AskTell {
   }
 
   bool propose() {
-    if (stage_ != Stage::stepping) [[unlikely]] {
-      return propose_other();
+    if (stage_ != Stage::stepping || rechecking_) [[unlikely]] {
+      return propose_without_rule();
     }
     if (!training_.follow_schedules(rule_, steps_)) {
       end({Status::invalid_input, "A schedule gave a factor that is negative or not finite."});
       return false;
     }
-    if constexpr (has_proximal_term) space_.constraint.swap_gradients(space_);
+    if constexpr (Space::has_proximal_term) space_.constraint.swap_gradients(space_);
     const bool finite = rule_.propose(space_);
-    if constexpr (has_proximal_term) space_.constraint.swap_gradients(space_);
+    if constexpr (Space::has_proximal_term) space_.constraint.swap_gradients(space_);
     if (!finite) return false;
     if constexpr (Space::confines && has_momentum) {
       space_.confine(learning_rate(), rule_.step_size(), rule_.momentum());
@@ -193,35 +201,40 @@ class AskTell {
     return true;
   }
 
-  [[gnu::noinline]] bool propose_other() {
+  [[gnu::noinline]] bool propose_without_rule() {
     if (stage_ == Stage::starting) {
       propose_start(space_);
       return true;
     }
-    convergence_.propose(space_);
-    if (!std::isfinite(peak_of(space_.execution, space_.trial))) return false;
-    space_.confine(0, 0);
+    if (stage_ == Stage::examining && !rechecking_) return convergence_.propose(space_);
+    copy(space_.execution, space_.trial, space_.position);
     return true;
+  }
+
+  [[nodiscard]] bool wants_only_values() const {
+    return differences_.is_under_way() || stage_ == Stage::seeking_kinks;
   }
 
   void judge() {
     diagnosis_ = {};
     in_step_ = true;
-    if (stage_ == Stage::stepping) [[likely]] {
+    if (stage_ == Stage::stepping && !rechecking_) [[likely]] {
       judge_step();
-    } else if (stage_ == Stage::starting) {
-      judge_start();
-    } else {
+    } else if (stage_ == Stage::examining && !rechecking_) {
       proceed(convergence_.after_probe(space_, rule_));
+    } else {
+      judge_start();
     }
   }
 
+  /// A position at which the loss has changed is a start too.
   [[gnu::noinline]] void judge_start() {
+    if (std::exchange(rechecking_, false) && convergence_.is_unchanged(space_)) return;
     const Diagnosis diagnosis = accept_start(space_);
     if constexpr (has_constraint) {
       // The loss may be infinite on a bound.
-      if (diagnosis.status == Status::bad_start && ++starts_ == 1 &&
-          space_.constraint.step_inside(space_)) {
+      if (stage_ == Stage::starting && diagnosis.status == Status::bad_start &&
+          ++bad_starts_ == 1 && space_.constraint.step_inside(space_)) {
         return;
       }
     }
@@ -249,9 +262,36 @@ class AskTell {
 
   /// Ends the step, or goes on to probe.
   void proceed(const std::optional<Diagnosis>& ending) {
-    in_step_ = !ending;
-    stage_ = ending ? Stage::stepping : Stage::examining;
-    if (ending) diagnosis_ = *ending;
+    if (!ending) {
+      stage_ = Stage::examining;
+    } else if (ending->status != Status::converged) [[likely]] {
+      end_step(*ending);
+    } else if (training_.has_clipped(space_.gradient_norm)) {
+      end_step({});
+    } else if (differences_.has_been_used()) {
+      stage_ = Stage::seeking_kinks;
+    } else {
+      end_step(*ending);
+    }
+  }
+
+  Status seek_kink(Scalar value) {
+    using Outcome = typename KinkTest<Space>::Outcome;
+    ++evaluations_;
+    diagnosis_ = {};
+    const Outcome outcome = differences_.seek_kink(space_, value);
+    pending_ = outcome == Outcome::pending;
+    if (outcome == Outcome::smooth) end_step({Status::converged});
+    if (outcome == Outcome::kinked) end_step({Status::stalled, kink_found});
+    return status();
+  }
+
+  void end_step(const Diagnosis& diagnosis) {
+    in_step_ = false;
+    stage_ = Stage::stepping;
+    diagnosis_ = diagnosis;
+    // A rule that tunes itself may never leave the position, so would not notice another loss.
+    rechecking_ = diagnosis.status != Status::running && rule_.tunes_itself();
   }
 };
 

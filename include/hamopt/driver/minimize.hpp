@@ -15,6 +15,13 @@ namespace hamopt {
 
 namespace detail {
 
+/// Whether a run has reached a verdict, rather than been interrupted.
+constexpr bool is_final(Status status) {
+  return status != Status::running && status != Status::invalid_input &&
+         status != Status::out_of_evaluations && status != Status::out_of_steps &&
+         status != Status::out_of_time && status != Status::stopped_by_observer;
+}
+
 template <class F, class Optimizer, class Watch>
 Diagnosis run(F& loss, Optimizer& optimizer, const Referee& referee, Watch& observer,
               Outset<typename Optimizer::Scalar>& outset) {
@@ -55,7 +62,13 @@ Result<Vector> drive(F& loss, O&& optimizer, Start&& start, const Stop& stop, Wa
                  referee.fault().empty() ? fault_elsewhere : referee.fault()};
   } else if (!optimizer.has_ended()) {
     if (stop.digits > 0) optimizer.set_digits(stop.digits);
+    // A run that has come to an end is often taken up again with another loss.
+    const auto recheck_after = [&](Status status) {
+      if (is_final(status) && !optimizer.is_waiting()) optimizer.recheck();
+    };
+    recheck_after(optimizer.status());
     diagnosis = run(loss, optimizer, referee, observer, outset);
+    recheck_after(diagnosis.status);
   }
   std::pair level(optimizer.value(), optimizer.gradient_norm());
   if constexpr (std::remove_reference_t<O>::Space::template has<Role::batches>) {

@@ -23,8 +23,8 @@ class Optimizer : public detail::AskTell<R> {
   using Base = detail::AskTell<R>;
   using Base::has_batches, Base::has_momentum, Base::refuse, Base::end;
   using Base::space_, Base::rule_, Base::convergence_, Base::training_, Base::diagnosis_;
-  using Base::stage_, Base::pending_, Base::in_step_, Base::starts_, Base::steps_,
-      Base::evaluations_;
+  using Base::stage_, Base::pending_, Base::in_step_, Base::rechecking_, Base::bad_starts_,
+      Base::steps_, Base::evaluations_;
   using Stage = typename Base::Stage;
 
  public:
@@ -118,6 +118,20 @@ class Optimizer : public detail::AskTell<R> {
     return status();
   }
 
+  /// Has the position evaluated again before the next step. If the loss has changed, the run then
+  /// starts afresh from there.
+  Status recheck() {
+    if (pending_) return refuse("recheck() was called between ask() and tell().");
+    const bool under_way = stage_ == Stage::stepping || stage_ == Stage::examining;
+    rechecking_ = under_way && !training_.is_noisy();
+    return status();
+  }
+
+  /// Whether value() and gradient() are those of the present loss.
+  [[nodiscard]] bool knows_position() const { return stage_ != Stage::starting && !rechecking_; }
+  /// Whether a point has been asked for, and not yet told.
+  [[nodiscard]] bool is_waiting() const { return pending_; }
+
   /// Gives up the position without a copy. No step may follow.
   void swap_position(Vector& other) { space_.position.swap(other); }
 
@@ -141,7 +155,7 @@ class Optimizer : public detail::AskTell<R> {
   /// Whether the step under way needs more evaluations.
   [[nodiscard]] bool mid_step() const { return in_step_ && status() == Status::running; }
   /// Whether the loss was not finite on a bound, so that the run began a little way inside.
-  [[nodiscard]] bool start_was_moved() const { return starts_ > 0; }
+  [[nodiscard]] bool start_was_moved() const { return bad_starts_ > 0; }
   /// Whether the run is over for good: further steps do nothing.
   [[nodiscard]] bool has_ended() const { return stage_ == Stage::ended; }
 

@@ -10,7 +10,7 @@ namespace hamopt::detail {
 template <std::floating_point T>
 struct Outset {
   void note(const auto& optimizer) {
-    if (!std::isnan(value)) return;
+    if (!std::isnan(value) || !optimizer.knows_position()) return;
     value = optimizer.value();
     if (optimizer.steps() == 0 && optimizer.start_was_moved()) value = infinity<T>;
     gradient_norm = optimizer.gradient_norm();

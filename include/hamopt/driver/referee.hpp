@@ -93,13 +93,15 @@ class Referee {
   [[nodiscard]] Diagnosis check_goals(const auto& optimizer) const {
     const Status status = optimizer.status();
     if (status != Status::running && status != Status::converged) return optimizer.diagnosis();
-    if (stop_.gradient_tolerance > 0 && optimizer.is_at_rest(stop_.gradient_tolerance)) {
-      return within_tolerance;
-    }
-    if (stop_.max_force > 0 && !optimizer.mid_step() &&
-        largest_per_atom(optimizer.execution(), optimizer.gradient(), optimizer.value() * 0,
-                         optimizer.gradient()) <= stop_.max_force) {
-      return {Status::converged, "No force is above Stop::max_force."};
+    if (optimizer.is_waiting()) return {};  // Differences are under way.
+    if (!optimizer.training().has_clipped(optimizer.gradient_norm())) {
+      if (stop_.gradient_tolerance > 0 && optimizer.is_at_rest(stop_.gradient_tolerance)) {
+        return within_tolerance;
+      }
+      if (stop_.max_force > 0 && !optimizer.mid_step() &&
+          largest_per_atom(optimizer.execution(), optimizer.gradient()) <= stop_.max_force) {
+        return {Status::converged, "No force is above Stop::max_force."};
+      }
     }
     if (status == Status::converged && stop_.gradient_tolerance == 0 && stop_.max_force == 0) {
       return optimizer.diagnosis();

@@ -75,8 +75,16 @@ class Training {
   void clip([[maybe_unused]] Space& space) const {
     if constexpr (has<Role::clip>) {
       const T length = norm(space.execution, space.trial_gradient);
-      if (length > T(clip_.norm)) scale_gradient(space, T(clip_.norm) / length);
+      if (!(length > T(clip_.norm))) return;
+      scale_gradient(space, T(clip_.norm) / length);
+      if constexpr (Space::has_proximal_term) space.constraint.clip(space, T(clip_.norm) / length);
     }
+  }
+
+  /// A clipped gradient hides how far off the minimum is.
+  [[nodiscard]] bool has_clipped([[maybe_unused]] T gradient_norm) const {
+    if constexpr (has<Role::clip>) return gradient_norm > T(0.999 * clip_.norm);
+    return false;
   }
 
   /// Under a constraint the norm is NaN, as that of the plain gradient would mean nothing.

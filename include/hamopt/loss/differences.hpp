@@ -3,6 +3,7 @@
 #include "../core/concepts.hpp"
 #include "../core/numbers.hpp"
 #include "../execution/algebra.hpp"
+#include "kink_test.hpp"
 
 #include <algorithm>
 #include <array>
@@ -28,7 +29,11 @@ class Differences {
   explicit Differences(const Space& space) : steps_(space.new_vector()) {}
 
   [[nodiscard]] bool is_under_way() const { return entry_ >= 0; }
+  [[nodiscard]] bool has_been_used() const { return !std::isnan(first_value_); }
   [[nodiscard]] T centre_value() const { return value_; }
+
+  /// Takes one value of the test for a kink at the position.
+  auto seek_kink(Space& space, T value) { return kinks_.tell(space, value, steps_, noise()); }
 
   /// Takes the value at the trial point, and returns whether the point and its gradient are
   /// complete. If not, the trial point is the next one wanted.
@@ -44,6 +49,7 @@ class Differences {
     archive(steps_, offsets_, rises_, value_, first_value_, x_, size_, noise_, heard_at_,
             heard_step_, heard_entry_, loudest_change_, loudest_, entry_, round_, tries_, side_,
             listening_);
+    archive.since(2, kinks_, {});
   }
 
  private:
@@ -181,6 +187,7 @@ class Differences {
   }
 
   typename Space::Vector steps_;
+  KinkTest<Space> kinks_;
   std::array<T, 6> offsets_{};
   std::array<T, 6> rises_{};
   T value_ = 0;

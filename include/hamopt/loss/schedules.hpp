@@ -49,9 +49,4 @@ inline Schedule auto warm_up(std::int64_t steps) {
   return warm_up(steps, [](std::int64_t /*step*/) { return 1.0; });
 }
 
-/// Shortens any gradient that is longer than `norm`.
-struct Clip {
-  double norm = 1;
-};
-
 }  // namespace hamopt

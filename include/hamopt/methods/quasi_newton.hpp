@@ -65,7 +65,7 @@ class QuasiNewtonRule {
   /// about 1, or 0 if that is unknown. `energy` is a fall in f that would not be absurd, or 0 near
   /// a stationary point.
   void rescale(const Space& space, const typename Space::Vector& scale, T energy) {
-    walls_ += walled_ ? 1 : 0;
+    walls_met_ += met_a_wall_ ? 1 : 0;
     T* unit = with_memory([](auto& memory) { return memory.unit().data(); });
     visit_each<T>(space.execution, scale.size(), [&](auto& /*tally*/, Index i) {
       const T x = std::abs(space.position.data()[i]);
@@ -76,7 +76,7 @@ class QuasiNewtonRule {
       const bool near = probed > 0 && (energy == 0 || g * probed * probed < x / 1000);
       T chosen = near ? probed : std::sqrt(energy) / g;
       // Against the edge of the domain, one variable can block all: try without a scattered half.
-      if (walled_ && scatter<T>(i, walls_) > 0) chosen *= epsilon<T>;
+      if (met_a_wall_ && scatter<T>(i, walls_met_) > 0) chosen *= epsilon<T>;
       if (std::isnormal(chosen)) unit[i] = chosen;
     });
   }
@@ -105,8 +105,8 @@ class QuasiNewtonRule {
     if constexpr (may_be_large) {
       if (compact_) archive(*compact_);
     }
-    archive(search_, noise_, first_value_, power_law_, restart_, has_moved_, walled_, walls_,
-            is_precise_, fresh_, cut_);
+    archive(search_, noise_, first_value_, power_law_, restart_, has_moved_, met_a_wall_,
+            walls_met_, is_precise_, unconfined_, cut_short_);
   }
 
   Verdict judge(Space& space) {
@@ -144,11 +144,11 @@ class QuasiNewtonRule {
     const T wanted = search_.step();
     for (T t = wanted;; t /= 16) {
       const bool cut = space.confine(0, 0);
-      if (!cut && !fresh_) return true;
+      if (!cut && !unconfined_) return true;
       space.trial_value = space.value;
       if (memory.bend_towards_trial(space, t)) {
         search(space, memory, t, cut || t < wanted);
-        fresh_ = false;
+        unconfined_ = false;
         return true;
       }
       // With nothing cut, the trial is the position itself, and the search will lengthen the step.
@@ -159,8 +159,8 @@ class QuasiNewtonRule {
   }
 
   void search(const Space& space, const auto& memory, T first_step, bool cut = false) {
-    fresh_ = true;
-    cut_ = cut;
+    unconfined_ = true;
+    cut_short_ = cut;
     // Values go to the search as rises, in the memory's unit of energy.
     const T noise = (4 * rounding_of(space.trial_value) + noise_) / memory.gauge() / memory.gauge();
     search_.begin({.value = 0,
@@ -185,13 +185,13 @@ class QuasiNewtonRule {
         rise < T(1e-4) * (first_value_ - space.value) +
                    std::sqrt(epsilon<T>) * std::abs(space.value)) {
       noise_ = 4 * rise;
-      search(space, memory, std::max(t, T(1)), cut_ && t >= 1);
+      search(space, memory, std::max(t, T(1)), cut_short_ && t >= 1);
       if (t < 1) return Verdict::retry;
     }
     switch (search_.tell(scaled_rise, slope)) {
       case Outcome::retry: return Verdict::retry;
       case Outcome::failed:
-        walled_ = search_.met_a_wall();
+        met_a_wall_ = search_.met_a_wall();
         restart_ = true;
         return memory.is_empty() ? Verdict::stalled : Verdict::retry;
       case Outcome::accepted: break;
@@ -200,7 +200,7 @@ class QuasiNewtonRule {
       noise_ *= std::abs(space.trial_value / space.value);
     }
     const T ratio = slope / memory.slope();
-    const T next_step = cut_ && ratio > T(0.9)
+    const T next_step = cut_short_ && ratio > T(0.9)
                             ? 4
                             : power_law_.next_step(t, ratio, scaled_rise / (t * memory.slope()));
     has_moved_ = true;
@@ -224,11 +224,11 @@ class QuasiNewtonRule {
   PowerLaw<T> power_law_;
   bool restart_ = true;
   bool has_moved_ = false;
-  bool walled_ = false;  // The last search that failed met a value that is not finite.
-  int walls_ = 0;
+  bool met_a_wall_ = false;  // The last search that failed met a value that is not finite.
+  int walls_met_ = 0;
   bool is_precise_;
-  bool fresh_ = false;  // The direction has yet to meet the constraint.
-  bool cut_ = false;    // The constraint has cut the step short.
+  bool unconfined_ = false;  // The direction has yet to meet the constraint.
+  bool cut_short_ = false;   // The constraint has cut the step short.
 };
 
 }  // namespace hamopt::detail

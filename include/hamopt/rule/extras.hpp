@@ -3,6 +3,7 @@
 #include "../constraint/max_move.hpp"
 #include "../core/status.hpp"
 #include "../execution/serial.hpp"
+#include "../loss/clip.hpp"
 #include "../loss/minibatches.hpp"
 #include "../loss/schedules.hpp"
 

@@ -24,6 +24,10 @@ struct Workspace {
   /// Whether a trial point may be moved after the rule has proposed it.
   static constexpr bool confines = has<Role::constraint> || has<Role::max_move>;
 
+  using Confinement = decltype(detail::constraint_for(std::declval<Extra<Role::constraint>>(),
+                                                      std::declval<const Vector&>()));
+  static constexpr bool has_proximal_term = requires { requires !Confinement::is_separable; };
+
   template <Role Wanted, class Fallback = detail::Absent<Wanted>>
   static auto pick(const Extras&... extras) {
     return detail::pick<Wanted, Vector>(Fallback(), extras...);
@@ -105,8 +109,7 @@ struct Workspace {
 
   [[no_unique_address]] Execution execution;
   Vector position;
-  [[no_unique_address]] decltype(detail::constraint_for(std::declval<Extra<Role::constraint>>(),
-                                                        position)) constraint;
+  [[no_unique_address]] Confinement constraint;
   [[no_unique_address]] Extra<Role::max_move> max_move;
   /// The number of variables, in all shards together.
   Index size =

@@ -14,25 +14,31 @@ class Audit {
   using T = typename Space::Scalar;
 
  public:
-  void begin() { round_ = 0; }
-  void propose(Space& space) const { probe_along(space, lengths[round_]); }
+  /// From a bound, only one side can be probed.
+  enum Sides { both_sides, forwards };
 
-  Search judge(const Space& space, const Reading<T>& reading) {
-    const T error = reading.mismatch() / lengths[round_];
+  void begin() { round_ = 0; }
+  void propose(Space& space, Sides sides = both_sides) const {
+    probe_along(space, lengths[sides][round_]);
+  }
+
+  Search judge(const Space& space, const Reading<T>& reading, Sides sides = both_sides) {
+    const T length = lengths[sides][round_];
+    const T error = reading.mismatch() / length;
     if (round_ == 0) error_ = error;
-    const T floor =
-        std::max(4 * rounding_of(space.value), std::abs(reading.slope0 / lengths[round_]) / 100);
+    const T floor = std::max(4 * rounding_of(space.value), std::abs(reading.slope0 / length) / 100);
     if (!reading.finite ||
         !(std::abs(error) > floor && std::abs(error - error_) < std::abs(error_) / 4)) {
       return Search::nothing;
     }
-    return ++round_ < lengths.size() ? Search::pending : Search::found;
+    return ++round_ < lengths[sides].size() ? Search::pending : Search::found;
   }
 
   void serialize(auto& archive) { archive(round_, error_); }
 
  private:
-  static constexpr std::array<T, 4> lengths = {1, -1, T(0.3), T(-0.2)};
+  static constexpr std::array<std::array<T, 4>, 2> lengths = {
+      {{1, -1, T(0.3), T(-0.2)}, {1, T(0.55), T(0.3), T(0.13)}}};
   std::size_t round_ = 0;
   T error_ = 0;
 };

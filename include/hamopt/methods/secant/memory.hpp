@@ -143,38 +143,32 @@ class SecantMemory {
     };
     const int count = table_.size();
     const auto columns = store_.all(Store::steps, table_.size());
-    const auto work = [&](Index first, Index last) {
-      Survey tally;
-      for_each_tile(first, last, [&](Index begin, Index end) {
-        const auto convert_with = [&](const Vector& before, const auto&... bounded) {
-          return sweep_block<T, 1, 0>(
-                     begin, end, convert, std::as_const(space.trial_gradient).data(), before.data(),
-                     std::as_const(unit_).data(), store_.work(), store_.y(count), bounded.data()...)
-              .sum[0];
-        };
-        if constexpr (constrained) {
-          tally.sum[squares] +=
-              convert_with(space.constraint.smooth_gradient(),
-                           space.constraint.trial_smooth_gradient(), space.position, space.trial);
-          const H* change = store_.y(count);
-          const H* last = store_.y(std::max(count - 1, 0));
-          add_products(&tally.sum[across], columns.data(), count, change, begin,
-                       Store::padded(end));
-          add_products(&tally.sum[across + count], &last, 1, columns[count], begin,
-                       Store::padded(end));
-        } else {
-          tally.sum[squares] += convert_with(space.gradient);
-        }
-        const H* g = store_.work();
-        const auto part =
-            sweep_block<H, 4, 0>(begin, Store::padded(end), compare, g, columns[count],
-                                 static_cast<const H*>(store_.y(count)));
-        for (int k = 0; k < 4; ++k) tally.sum[scaled_squares + k] += part.sum[k];
-        add_products(&tally.sum[along], columns.data(), count + 1, g, begin, Store::padded(end));
-      });
-      return tally;
+    const auto work = [&](Survey& tally, Index begin, Index end) {
+      const auto convert_with = [&](const Vector& before, const auto&... bounded) {
+        return sweep_block<T, 1, 0>(begin, end, convert, std::as_const(space.trial_gradient).data(),
+                                    before.data(), std::as_const(unit_).data(), store_.work(),
+                                    store_.y(count), bounded.data()...)
+            .sum[0];
+      };
+      if constexpr (constrained) {
+        tally.sum[squares] +=
+            convert_with(space.constraint.smooth_gradient(),
+                         space.constraint.trial_smooth_gradient(), space.position, space.trial);
+        const H* change = store_.y(count);
+        const H* last = store_.y(std::max(count - 1, 0));
+        add_products(&tally.sum[across], columns.data(), count, change, begin, Store::padded(end));
+        add_products(&tally.sum[across + count], &last, 1, columns[count], begin,
+                     Store::padded(end));
+      } else {
+        tally.sum[squares] += convert_with(space.gradient);
+      }
+      const H* g = store_.work();
+      const auto part = sweep_block<H, 4, 0>(begin, Store::padded(end), compare, g, columns[count],
+                                             static_cast<const H*>(store_.y(count)));
+      for (int k = 0; k < 4; ++k) tally.sum[scaled_squares + k] += part.sum[k];
+      add_products(&tally.sum[along], columns.data(), count + 1, g, begin, Store::padded(end));
     };
-    survey_ = local_part(space.execution).run(space.position.size(), work);
+    gather(survey_, local_part(space.execution), space.position.size(), work);
     if constexpr (sharded) {
       const bool summed = constrained && space.execution.place().first > 0;
       survey_.sum.back() = spoilt_ ? not_a_number<T> : (summed ? 0 : space.trial_value);
@@ -233,6 +227,26 @@ class SecantMemory {
     return x == next && g == 0 ? simd::zero_like(g) : smooth - before;
   }
 
+  /// Sets `total` to what `work(tally, begin, end)` adds up over all tiles.
+  template <class Sums, class Work>
+  HAMOPT_INLINE static void gather(Sums& total, const auto& execution, Index size,
+                                   const Work& work) {
+    const auto add = [&](Sums& tally, Index first, Index last) {
+      for_each_tile(first, last, [&](Index begin, Index end) { work(tally, begin, end); });
+    };
+    if constexpr (Capacity > 8 && !sharded) {
+      // Many pairs mean few variables: merging the tallies of blocks would cost more than the sums.
+      total = {};
+      add(total, 0, size);
+    } else {
+      total = execution.run(size, [&](Index first, Index last) {
+        Sums tally;
+        add(tally, first, last);
+        return tally;
+      });
+    }
+  }
+
   std::array<typename Store::Span, 3> diagonal_columns() {
     return {store_.span(store_.a()), store_.span(store_.b()), store_.span(store_.diagonal())};
   }
@@ -256,7 +270,7 @@ class SecantMemory {
     auto change = store_.span(store_.y(slot));
     const auto last_s = store_.span(store_.s(last));
     const auto last_y = store_.span(store_.y(last));
-    if (slot == store_.limit()) store_.drop_oldest();
+    for (int i = 0; i < recipe.dropped; ++i) store_.drop_oldest();
     if (!learning_.wants_pair()) {
       scale_ = 1 / T(sweep<1>(space.execution, kernel, step, change, last_s, last_y).sum[0]);
       return;
@@ -282,24 +296,22 @@ class SecantMemory {
     }
     const auto columns = store_.all(Store::changes, count);
     const H* diagonal = learning_.is_trusted() ? store_.diagonal() : nullptr;
-    const auto work = [&](Index first, Index last) {
-      Tally<T, Capacity + 1> tally;
-      for_each_tile(first, last, [&](Index begin, Index end) {
-        H* r = store_.work();
-        simd::Pack<H> energy{};
-        add_columns<H>(r, H(work_gain_), r, weights_.data(), columns.data(), count, begin, end,
-                       [&](Index i, auto q) {
-                         const auto weighted =
-                             diagonal != nullptr ? q * simd::load<lanes>(diagonal + i) : q;
-                         energy += q * weighted;
-                         return weighted;
-                       });
-        tally.sum[0] += simd::total(energy);
-        add_products(&tally.sum[1], columns.data(), count, static_cast<const H*>(r), begin, end);
-      });
-      return tally;
+    const auto work = [&](auto& tally, Index begin, Index end) {
+      H* r = store_.work();
+      simd::Pack<H> energy{};
+      add_columns<H>(r, H(work_gain_), r, weights_.data(), columns.data(), count, begin, end,
+                     [&](Index i, auto q) {
+                       const auto weighted =
+                           diagonal != nullptr ? q * simd::load<lanes>(diagonal + i) : q;
+                       energy += q * weighted;
+                       return weighted;
+                     });
+      tally.sum[0] += simd::total(energy);
+      add_products(&tally.sum[1], columns.data(), count, static_cast<const H*>(r), begin, end);
     };
-    const auto sum = space.execution.run(store_.rows(), work).sum;
+    Tally<T, Capacity + 1> total;
+    gather(total, space.execution, store_.rows(), work);
+    const auto& sum = total.sum;
     slope_ -= scale_ * sum[0];
     table_.second_loop(alpha, &sum[1], scale_);
     for (int i = 0; i < count; ++i) weights_[i] = H(-alpha[i]);

@@ -21,6 +21,7 @@ class SecantTable {
     T y_scale;
     T s_overlap;
     T y_overlap;
+    int dropped;  ///< How many of the oldest pairs make way.
   };
 
   [[nodiscard]] int size() const { return size_; }
@@ -38,7 +39,7 @@ class SecantTable {
   Recipe add(const T* along, T shrink, T t, T bend, int limit, const T* across = nullptr) {
     const int last = size_ - 1;
     const T y_scale = 1 / std::sqrt(t * bend);
-    Recipe recipe{t * y_scale, y_scale, 0, 0};
+    Recipe recipe{t * y_scale, y_scale, 0, 0, size_ == limit ? 1 : 0};
     Row column;
     for (int i = 0; i < size_; ++i) {
       column[i] = (across != nullptr ? across[i] : along[i] - along_[i]) * y_scale;
@@ -52,18 +53,21 @@ class SecantTable {
       const T a = recipe.s_scale * (across != nullptr ? across[size_] : -along_[last]);
       const T b = column[last];
       const T rest = 1 - a * b;
-      if (rest < 1 && rest > T(1e-3) && std::abs(a - b) < T(0.1)) {
+      const bool quadratic = std::abs(a - b) < T(0.1);
+      // Where the curvature changes, old pairs only cost time.
+      if (!quadratic && size_ >= always_kept) recipe.dropped = std::min(size_ + 1 - always_kept, 4);
+      if (rest < 1 && rest > T(1e-3) && quadratic) {
         const T norm = 1 / std::sqrt(rest);
-        recipe = {recipe.s_scale * norm, y_scale * norm, a * norm, b * norm};
+        recipe = {recipe.s_scale * norm, y_scale * norm, a * norm, b * norm, recipe.dropped};
         for (int i = 0; i < last; ++i) column[i] = (column[i] - b * product(i, last)) * norm;
         column[last] = 0;
         newest = (newest - a * along[last]) * norm;
       }
     }
-    const int dropped = size_ == limit ? 1 : 0;
+
     for (int i = 0; i < size_; ++i) products_[next_][size_ - 1 - i] = column[i];
-    size_ -= dropped;
-    move(along + dropped, shrink);
+    size_ -= recipe.dropped;
+    move(along + recipe.dropped, shrink);
     along_[size_++] = newest / shrink;
     next_ = (next_ + 1) % Capacity;
     return recipe;
@@ -92,6 +96,8 @@ class SecantTable {
   void serialize(auto& archive) { archive(products_, along_, size_, next_); }
 
  private:
+  static constexpr int always_kept = 8;
+
   /// <s_i, y_j> for i = j - 1, j - 2, ...
   [[nodiscard]] const T* row(int j) const {
     const int slot = next_ - size_ + j;
