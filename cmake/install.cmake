@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/hamopt)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/hamoptConfigVersion.cmake
-                                 COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+                                 COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/hamopt TYPE INCLUDE)
 install(TARGETS hamopt EXPORT hamoptTargets)

@@ -35,6 +35,15 @@ install_missing() {
   fi
 }
 
+# install_from_conda FOLDER PACKAGE...: for what Debian lacks.
+install_from_conda() {
+  if ! command -v micromamba >/dev/null; then
+    echo "$2 comes from conda-forge: install micromamba, then run this again." >&2
+    return 1
+  fi
+  micromamba create -qy -p "$1" -c conda-forge "${@:2}" >&2
+}
+
 # build_example NAME: builds it as $example_programs/NAME.
 example_programs=$builds/example/examples
 build_example() {

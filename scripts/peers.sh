@@ -6,10 +6,6 @@ peers=$builds/peers
 install_peers() {
   install_missing "${example_packages[@]}" libboost-dev gnuplot-nox liblbfgspp-dev liblbfgs-dev \
     libceres-dev libnlopt-dev libcereal-dev libadolc-dev "${parallel_packages[@]}"
-  [[ -e $peers/include/ensmallen.hpp ]] && return
-  if ! command -v micromamba >/dev/null; then
-    echo "ensmallen comes from conda-forge: install micromamba, then run this again." >&2
-    return 1
-  fi
-  micromamba create -qy -p "$peers" -c conda-forge ensmallen armadillo 'libblas=*=*openblas' >&2
+  [[ -e $peers/include/ensmallen.hpp ]] ||
+    install_from_conda "$peers" ensmallen armadillo 'libblas=*=*openblas'
 }

@@ -102,3 +102,11 @@ TEST_CASE("a step loop notices another loss after convergence, or when it is tol
   CHECK(optimizer.status() == Status::converged);
   CHECK(distance(optimizer.position(), vec({5, 5})) < 1e-7);
 }
+
+TEST_CASE("a run that began on differences may end on a gradient") {
+  QuasiNewton optimizer(vec({-1.2, 1}));
+  optimizer.step([](const Vector& x) { return value_of(rosenbrock, x); });
+  const auto result = minimize(rosenbrock, optimizer);
+  CHECK(result.converged());
+  CHECK(distance(result.x, vec({1, 1})) < 1e-5);
+}

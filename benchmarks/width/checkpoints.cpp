@@ -31,7 +31,7 @@ Timings time_checkpoints(Index size, const std::string& only) {
     const auto seconds = bench::time_in_turn(
         {bench::repeated([&] { hamopt::save(optimizer, file); }), bench::repeated(write),
          bench::repeated([&] { hamopt::load(optimizer, file); }), bench::repeated(read)},
-        1, Effort(size).rounds);
+        1, size > 100'000 ? 1 : 7);
     timings.push_back({.name = name + ", save",
                        .step = seconds[0],
                        .peer_name = "write, fsync",

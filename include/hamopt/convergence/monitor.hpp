@@ -130,7 +130,7 @@ class Monitor {
     if (!record.may_relax || space.size <= 64 || !gradual || !(gain <= 10'000 * negligible)) {
       return false;
     }
-    const T extent = std::min(move.size, 10 * record.travel);
+    const T extent = std::min(move.size, record.travel);
     was_steady_ = move.length <= T(3e-4) * extent;
     return was_steady && gain <= negligible && move.length <= T(1e-5) * extent;
   }

@@ -29,7 +29,6 @@ class AskTell {
   static constexpr bool has_momentum = HasMomentum<R>;
   static constexpr bool has_batches = Space::template has<Role::batches>;
   static constexpr bool has_constraint = Space::template has<Role::constraint>;
-
   static constexpr bool sharded = IsSharded<typename Space::Execution>;
   static_assert(check_extras<R>());
 
@@ -62,7 +61,7 @@ class AskTell {
   /// A call that is refused as invalid_input changes nothing, and a right one may follow.
   template <Dense Gradient>
   Status tell(Scalar value, const Gradient& gradient) {
-    if (pending_ && !wants_only_values()) {
+    if (pending_ && !differences_.is_under_way()) {
       if (same_shape(gradient, space_.position)) {
         space_.trial_gradient = gradient.template cast<Scalar>();
       } else if constexpr (sharded) {
@@ -78,7 +77,7 @@ class AskTell {
   [[gnu::noinline]] Status tell(Scalar value) {
     if (stage_ == Stage::ended) return status();
     if (!pending_) return refuse(not_asked);
-    if (wants_only_values()) {
+    if (differences_.is_under_way()) {
       return refuse("Differences are under way: go on with tell_value().");
     }
     const bool misshapen = !same_shape(space_.trial_gradient, space_.position);
@@ -124,6 +123,7 @@ class AskTell {
   [[nodiscard]] const typename Space::Execution& execution() const { return space_.execution; }
 
   [[nodiscard]] Status status() const { return diagnosis_.status; }
+
   void serialize(auto& archive) {
     archive(space_, rule_, convergence_, differences_, training_, diagnosis_.status,
             diagnosis_.entry, stage_, pending_, in_step_, steps_, evaluations_, bad_starts_);
@@ -211,10 +211,6 @@ class AskTell {
     return true;
   }
 
-  [[nodiscard]] bool wants_only_values() const {
-    return differences_.is_under_way() || stage_ == Stage::seeking_kinks;
-  }
-
   void judge() {
     diagnosis_ = {};
     in_step_ = true;
@@ -222,6 +218,8 @@ class AskTell {
       judge_step();
     } else if (stage_ == Stage::examining && !rechecking_) {
       proceed(convergence_.after_probe(space_, rule_));
+    } else if (stage_ == Stage::seeking_kinks) {
+      end_step({Status::converged});  // The loss gives its own gradient by now.
     } else {
       judge_start();
     }

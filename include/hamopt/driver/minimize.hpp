@@ -12,7 +12,6 @@
 #include <utility>
 
 namespace hamopt {
-
 namespace detail {
 
 /// Whether a run has reached a verdict, rather than been interrupted.

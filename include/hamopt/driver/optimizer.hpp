@@ -122,6 +122,7 @@ class Optimizer : public detail::AskTell<R> {
   /// starts afresh from there.
   Status recheck() {
     if (pending_) return refuse("recheck() was called between ask() and tell().");
+    if (stage_ == Stage::seeking_kinks) stage_ = Stage::stepping;
     const bool under_way = stage_ == Stage::stepping || stage_ == Stage::examining;
     rechecking_ = under_way && !training_.is_noisy();
     return status();

@@ -28,7 +28,7 @@ class Differences {
  public:
   explicit Differences(const Space& space) : steps_(space.new_vector()) {}
 
-  [[nodiscard]] bool is_under_way() const { return entry_ >= 0; }
+  [[nodiscard]] bool is_under_way() const { return entry_ >= 0 || kinks_.is_under_way(); }
   [[nodiscard]] bool has_been_used() const { return !std::isnan(first_value_); }
   [[nodiscard]] T centre_value() const { return value_; }
 

@@ -20,6 +20,8 @@ class KinkTest {
  public:
   enum class Outcome { pending, smooth, kinked };
 
+  [[nodiscard]] bool is_under_way() const { return entry_ >= 0; }
+
   /// Takes the value at the trial point, which is the position at first, and moves that point on.
   Outcome tell(Space& space, T value, const Vector& steps, T noise) {
     if (entry_ < 0) {

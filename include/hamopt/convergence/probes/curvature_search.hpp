@@ -25,13 +25,14 @@ class CurvatureSearch {
     const T spread = std::pow(epsilon<T>, T(-0.25)) * resolution.radius * std::sqrt(T(space.size)) /
                      std::sqrt(resolution.energy);
     const T emphasis = 8 * std::sqrt(T(space.size));
+    const T unmoved = emphasis * std::pow(T(space.size), T(0.25));
     const auto start = [&](auto& tally, Index i) {
       T& scale = record.scale.data()[i];
       const T x = space.position.data()[i];
       // A saddle is most likely in a variable that has hardly moved.
       const T moved = std::abs(record.anchor.data()[i] - x);
       const T weight =
-          moved == 0 ? emphasis
+          moved == 0 ? unmoved
                      : std::clamp(resolution.radius * std::abs(x) / moved / 100, T(1), emphasis);
       if (x != 0) scale = std::min(scale, spread * std::abs(x));
       const T residual = record.anchor.data()[i] = scale > 0 ? weight * scatter<T>(i, 3) : 0;
