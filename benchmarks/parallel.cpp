@@ -1,6 +1,6 @@
 // The default method's own work on two threads and on two ranks, beside the memory's own gain.
 // It starts as two ranks; the second sleeps while the first times its threads.
-#include "width/features.hpp"
+#include "width/springs.hpp"
 
 #include <hamopt/mpi.hpp>
 
@@ -19,10 +19,10 @@ double time_step(Eigen::Index count, const auto& policy) {
   hamopt::QuasiNewton optimizer(numbers(count), policy);
   double least = HUGE_VAL;
   for (int round = 0; round < 8; ++round) {
-    double in_loss = 0;
+    width::Springs::Meter meter;
     const auto began = bench::Clock::now();
-    for (int n = 0; n < 8; ++n) optimizer.step(width::Springs{&in_loss});
-    if (round > 0) least = std::min(least, (bench::seconds_since(began) - in_loss) / 8);
+    for (int n = 0; n < 8; ++n) optimizer.step(width::Springs{&meter});
+    if (round > 0) least = std::min(least, (bench::seconds_since(began) - meter.seconds) / 8);
   }
   return least;
 }

@@ -16,6 +16,20 @@ inline constexpr bool takes_batches = requires(Optimizer& optimizer) {
   optimizer.batch();
 };
 
+template <class Optimizer, class F>
+hamopt::Status ask_and_tell(Optimizer& optimizer, const F& loss) {
+  const auto& x = optimizer.ask();
+  if constexpr (takes_batches<Optimizer>) {
+    return optimizer.tell(loss(x, optimizer.batch(), optimizer.gradient_buffer()));
+  }
+  if constexpr (hamopt::Loss<F, typename Optimizer::Vector>) {
+    return optimizer.tell(loss(x, optimizer.gradient_buffer()));
+  }
+  if constexpr (hamopt::ValueLoss<F, typename Optimizer::Vector>) {
+    return optimizer.tell_value(loss(x));
+  }
+}
+
 /// Goes on with a run, through one interface, for about so many evaluations.
 template <class Optimizer, class F>
 void advance(Optimizer& optimizer, const F& loss, Interface interface, long evaluations) {
@@ -25,17 +39,7 @@ void advance(Optimizer& optimizer, const F& loss, Interface interface, long eval
   }
   const auto until = optimizer.evaluations() + evaluations;
   while (optimizer.evaluations() < until && !optimizer.has_ended()) {
-    if (interface == Interface::step) {
-      optimizer.step(loss);
-    } else if constexpr (takes_batches<Optimizer>) {
-      const auto& x = optimizer.ask();
-      optimizer.tell(loss(x, optimizer.batch(), optimizer.gradient_buffer()));
-    } else if constexpr (hamopt::Loss<F, typename Optimizer::Vector>) {
-      const auto& x = optimizer.ask();
-      optimizer.tell(loss(x, optimizer.gradient_buffer()));
-    } else {
-      optimizer.tell_value(loss(optimizer.ask()));
-    }
+    interface == Interface::step ? optimizer.step(loss) : ask_and_tell(optimizer, loss);
   }
 }
 

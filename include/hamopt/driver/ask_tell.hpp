@@ -260,13 +260,12 @@ class AskTell {
 
   /// Ends the step, or goes on to probe.
   void proceed(const std::optional<Diagnosis>& ending) {
+    const bool converged = ending && ending->status == Status::converged;
     if (!ending) {
       stage_ = Stage::examining;
-    } else if (ending->status != Status::converged) [[likely]] {
-      end_step(*ending);
-    } else if (training_.has_clipped(space_.gradient_norm)) {
+    } else if (converged && training_.has_clipped(space_.gradient_norm)) {
       end_step({});
-    } else if (differences_.has_been_used()) {
+    } else if (converged && differences_.has_been_used()) {
       stage_ = Stage::seeking_kinks;
     } else {
       end_step(*ending);
