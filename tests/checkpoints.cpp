@@ -167,6 +167,8 @@ TEST_CASE("files of every format version load, and their runs go on to the answe
   const Vector start = vec({-1.2, 1});
   resume(QuasiNewton(start, Box{-2, 2}), "quasi-newton");
   resume(QuasiNewton(Vector::Constant(257, 0.9)), "compact");
+  // Saved by a build with AVX, whose packs are twice as long.
+  resume(QuasiNewton(Vector::Constant(5, 0.5)), "wide-packs");
   resume(HeavyBall(start), "heavy-ball");
   resume(HeavyBall(start, {}, Ball{3}), "proximal");
   resume(HamiltonianDescent(start, {0.5, 1, Integrator::implicit}, RelativisticKinetic{}),

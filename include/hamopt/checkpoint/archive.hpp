@@ -40,6 +40,21 @@ class Archive {
     if (restores()) field = otherwise;
   }
 
+  /// State in the first `used` rows of a matrix. The rest pad each column to whole SIMD packs, so a
+  /// build with other flags may have saved another number of them; they are not restored.
+  template <Parameters Matrix>
+  void padded(Matrix& matrix, Index used) {
+    std::array<typename Matrix::Scalar, 64> padding{};
+    std::int64_t rows = matrix.rows();
+    cereal_(rows);
+    require_match(rows >= used && rows - used < std::ssize(padding));
+    expect(std::int64_t{matrix.cols()});
+    for (Index j = 0; j < matrix.cols(); ++j) {
+      transfer_numbers(matrix.data() + j * matrix.rows(), used);
+      transfer_numbers(padding.data(), rows - used);
+    }
+  }
+
   /// What comes from the constructor, and so must be the same.
   void expect(const auto&... settings) { (verify(settings), ...); }
 
@@ -102,6 +117,12 @@ class Archive {
     }
   }
 
+  static void require_match(bool matches) {
+    if (matches) return;
+    throw std::runtime_error(
+        "it was saved by another kind of optimizer, or one of another size, type or options");
+  }
+
   /// Calls `work(buffer, first, count)` on pieces that fit a small buffer.
   template <class T>
   static void in_pieces(Index size, const auto& work) {
@@ -123,10 +144,7 @@ class Archive {
     in_pieces<T>(size, [&](T* found, Index first, Index count) {
       std::copy_n(numbers + first, count, found);
       cereal_(cereal::binary_data(+found, sizeof(T) * count));
-      if (!std::equal(found, found + count, numbers + first)) {
-        throw std::runtime_error(
-            "it was saved by another kind of optimizer, or one of another size, type or options");
-      }
+      require_match(std::equal(found, found + count, numbers + first));
     });
   }
 

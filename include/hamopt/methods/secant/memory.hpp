@@ -209,8 +209,10 @@ class SecantMemory {
   }
 
   void serialize(auto& archive) {
-    archive(unit_, store_.columns, table_, learning_, survey_.sum, weights_, gauge_, work_gain_,
-            scale_, slope_, store_.oldest, narrow_pairs_, formed_, spoilt_);
+    archive(unit_);
+    archive.padded(store_.columns, unit_.size());
+    archive(table_, learning_, survey_.sum, weights_, gauge_, work_gain_, scale_, slope_,
+            store_.oldest, narrow_pairs_, formed_, spoilt_);
   }
 
  private:

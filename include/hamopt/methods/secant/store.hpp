@@ -9,7 +9,7 @@
 
 namespace hamopt::detail {
 
-/// The long columns of L-BFGS, of type H and padded with zeros to whole packs: a work vector, three
+/// The long columns of L-BFGS, of type H and padded to whole packs: a work vector, three
 /// for the learned diagonal, and a ring of pairs (s, y).
 template <std::floating_point H, int FixedSize, int Capacity>
 class SecantStore {
@@ -31,7 +31,7 @@ class SecantStore {
   SecantStore(Index size, int pairs) : limit_(pairs) {
     allocate(columns, padded(size), is_fixed ? fixed_columns : first_pair + 2 * (pairs + 1));
     for (Index j = 0; j < columns.cols(); ++j) {
-      std::fill(column(j) + size, column(j) + rows(), H(0));
+      std::fill(column(j) + size, column(j) + rows(), H(column(j) == diagonal() ? 1 : 0));
     }
   }
 
