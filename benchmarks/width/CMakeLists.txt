@@ -3,6 +3,7 @@ find_package(cereal REQUIRED)
 find_library(ADOLC_LIBRARY adolc REQUIRED)
 
 add_executable(benchmark_width main.cpp peers.cpp)
+set_target_properties(benchmark_width PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 target_include_directories(benchmark_width PRIVATE ..)
 target_link_libraries(benchmark_width PRIVATE hamopt::hamopt ensmallen)
 
