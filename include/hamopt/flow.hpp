@@ -105,8 +105,9 @@ Trajectory<PlainOf<X>> adam_flow(F&& loss, const X& x0, const AdamFlowOptions& o
     const auto m = packing.part(y, 1);
     const auto v = packing.part(y, 2);
     const Vector& g = gradient_at(x);
-    packing.part(rate, 0).array() = -m.array() / (v.array().max(0).sqrt() + T(options.epsilon)) -
-                                    T(options.weight_decay) * x.array();
+    packing.part(rate, 0).array() =
+        -m.array() / (v.array().cwiseMax(0).sqrt() + T(options.epsilon)) -
+        T(options.weight_decay) * x.array();
     packing.part(rate, 1) = pull(options.rate1) * (g - m);
     packing.part(rate, 2) = pull(options.rate2) * (g.cwiseAbs2() - v);
     rate[0] = -detail::inner(g, packing.part(rate, 0));

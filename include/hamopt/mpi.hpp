@@ -24,8 +24,8 @@ void all_reduce(T* numbers, Index count, MPI_Op operation, MPI_Comm communicator
                           : (std::is_same_v<T, double> ? MPI_DOUBLE : MPI_LONG_DOUBLE);
   constexpr Index most = Index{1} << 30U;  // A count is an int.
   for (Index done = 0; done < count; done += most) {
-    MPI_Allreduce(MPI_IN_PLACE, numbers + done, static_cast<int>(std::min(count - done, most)),
-                  type, operation, communicator);
+    MPI_Allreduce(MPI_IN_PLACE, numbers + done, static_cast<int>(minimum(count - done, most)), type,
+                  operation, communicator);
   }
 }
 
@@ -85,17 +85,17 @@ class Sharded : public Replicated<Local> {
 
   template <std::invocable<Index, Index> Work>
   auto run(Index size, const Work& work) const {
-    auto tally = this->local().run(size, work);
-    combine(tally);
-    return tally;
+    auto totals = this->local().run(size, work);
+    all_reduce(totals);
+    return totals;
   }
 
-  template <class T, int Sums, int Peaks>
-  void combine(Tally<T, Sums, Peaks>& tally) const {
+  template <class T, int Sums, int Maxima>
+  void all_reduce(Reduction<T, Sums, Maxima>& totals) const {
     // A maximum over NaN depends on the order, and so could differ between ranks.
-    for (T& peak : tally.peak) peak = std::isnan(peak) ? detail::infinity<T> : peak;
-    detail::all_reduce(tally.sum.data(), Sums, MPI_SUM, this->communicator());
-    detail::all_reduce(tally.peak.data(), Peaks, MPI_MAX, this->communicator());
+    for (T& entry : totals.max) entry = std::isnan(entry) ? detail::infinity<T> : entry;
+    detail::all_reduce(totals.sum.data(), Sums, MPI_SUM, this->communicator());
+    detail::all_reduce(totals.max.data(), Maxima, MPI_MAX, this->communicator());
   }
 };
 

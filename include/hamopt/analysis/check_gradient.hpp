@@ -29,7 +29,7 @@ struct GradientReport {
     if (!report.fault.empty()) return out << "Nothing was checked. " << report.fault;
     out << report.wrong.size() << " wrong in the gradient";
     if (report.unchecked > 0) out << "; " << report.unchecked << " could not be judged";
-    for (std::size_t k = 0; k < std::min<std::size_t>(report.wrong.size(), 20); ++k) {
+    for (std::size_t k = 0; k < detail::minimum<std::size_t>(report.wrong.size(), 20); ++k) {
       const auto [index, given, measured] = report.wrong[k];
       out << "\n  entry " << index << " is " << given << ", but the values say " << measured;
     }
@@ -81,7 +81,7 @@ class EntryCheck {
       const T down = at(x - step);
       const T width = (x + step) - (x - step);
       const T slope = (up - down) / width;
-      const T blur = rounding_of(std::max(std::abs(up), std::abs(down))) / width;
+      const T blur = rounding_of(maximum(std::abs(up), std::abs(down))) / width;
       // Half the difference of the one-sided slopes: what curvature or a kink leaves open.
       const T spread = std::abs(up + down - 2 * value_) / width;
       if (!std::isfinite(slope)) {
@@ -98,7 +98,7 @@ class EntryCheck {
       }
       changed_ = true;
       const T drift = std::abs(slope - before);
-      const bool steady = drift <= std::min(error / 16, std::abs(slope) / 64);
+      const bool steady = drift <= minimum(error / 16, std::abs(slope) / 64);
       agreements = steady && error > 4 * blur + spread * (1 + 256 * epsilon<T> * std::abs(x) / step)
                        ? agreements + 1
                        : 0;

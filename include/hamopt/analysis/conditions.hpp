@@ -13,7 +13,7 @@ namespace hamopt {
 
 struct ConditionOptions {
   double damping = 1;
-  int directions = 8;  ///< How many scattered directions to sample, beside as many axes.
+  int directions = 8;  ///< How many pseudorandom directions to sample, beside as many axes.
 };
 
 namespace detail {
@@ -27,14 +27,14 @@ class ConditionChecker {
   ConditionChecker(const Vector& start, int count)
       : zero_(Vector::Zero(start.rows(), start.cols())) {
     for (int j = 0; j < count; ++j) {
-      Vector scattered = zero_;
+      Vector direction = zero_;
       for (Index i = 0; i < start.size(); ++i) {
-        scattered.data()[i] = scatter<T>(i + j * start.size(), 0);
+        direction.data()[i] = pseudorandom<T>(i + j * start.size(), 0);
       }
-      scattered_.push_back(scattered / length_of(scattered));
+      random_directions_.push_back(direction / length_of(direction));
     }
-    directions_ = scattered_;
-    for (Index i = 0; i < std::min<Index>(count, start.size()); ++i) {
+    directions_ = random_directions_;
+    for (Index i = 0; i < minimum<Index>(count, start.size()); ++i) {
       directions_.emplace_back(zero_).data()[i] = 1;
     }
   }
@@ -61,7 +61,7 @@ class ConditionChecker {
   }
 
   void check_loss(const Function& f, const Vector& start) {
-    const T size = std::max(length_of(start), T(1));
+    const T size = maximum(length_of(start), T(1));
     const auto check_ray = [&](const Line<Vector>& ray) {
       const auto [course, end] = course_of(ray);
       if (course != Course::rises) note(Condition::loss_radially_unbounded, ray.point(end));
@@ -115,7 +115,7 @@ class ConditionChecker {
       const T noise = 64 * epsilon<T> * inner(here.gradient.cwiseAbs(), line.direction.cwiseAbs());
       const T gain = next - std::exchange(slope, next);
       if (here.value < -epsilon<T>) note(Condition::kinetic_non_negative, line.point(t));
-      if (gain < -std::max(64 * noise, epsilon<T>)) note(Condition::kinetic_convex, line.point(t));
+      if (gain < -maximum(64 * noise, epsilon<T>)) note(Condition::kinetic_convex, line.point(t));
       const T abrupt = noise / std::pow(epsilon<T>, T(0.45));
       const bool flattens = std::abs(gain) <= noise && gain_before > abrupt;
       const bool steepens = gain > abrupt && gain > std::sqrt(epsilon<T>) && gain_before == 0;
@@ -144,7 +144,7 @@ class ConditionChecker {
 
   double median_growth(const Function& f, const Vector& minimum, T size, T ratio) const {
     std::vector<T> powers;
-    for (const Vector& direction : scattered_) {
+    for (const Vector& direction : random_directions_) {
       const T power = growth_power(Line<Vector>{f, minimum, size * direction}, ratio);
       if (std::isfinite(power)) powers.push_back(power);
     }
@@ -153,7 +153,7 @@ class ConditionChecker {
   }
 
   Vector zero_;
-  std::vector<Vector> scattered_;
+  std::vector<Vector> random_directions_;
   std::vector<Vector> directions_;
 };
 

@@ -45,7 +45,7 @@ std::optional<Roughness<T>> roughest(const Line<Vector>& line) {
   T sharpest = 0;
   for (int j = -cells; j <= cells; ++j) {
     grid.push_back(gradient(T(j) / cells));
-    floor = std::max(floor, std::pow(epsilon<T>, T(0.65)) * length_of(grid.back()));
+    floor = maximum(floor, std::pow(epsilon<T>, T(0.65)) * length_of(grid.back()));
     if (grid.size() < 5) continue;
     const auto g = grid.end() - 3;
     const T here = length_of(g[-2] - 4 * g[-1] + 6 * g[0] - 4 * g[1] + g[2]);
@@ -94,7 +94,7 @@ std::pair<Course, T> course_of(const Line<Vector>& line) {
       return {falling ? Course::plunges : Course::rises, t / 2};
     }
     rise_before = std::exchange(rise, next - value);
-    steepest = std::max(steepest, rise);
+    steepest = maximum(steepest, rise);
     value = next;
   }
   if (rise < -rounding_of(value) && rise <= T(0.99) * rise_before) return {Course::plunges, t / 2};

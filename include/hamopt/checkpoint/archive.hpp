@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../core/numbers.hpp"
-#include "../core/scatter.hpp"
+#include "../core/pseudorandom.hpp"
 #include "../core/storage.hpp"
 
 #include <cereal/archives/portable_binary.hpp>
@@ -59,19 +59,19 @@ class Archive {
   void expect(const auto&... settings) { (verify(settings), ...); }
 
   /// A function from the constructor, `map(x, image)` on arrays like `model`. It is known by a few
-  /// sums of its image of one scattered point, which other builds may round otherwise.
+  /// sums of its image of one pseudorandom point, which other builds may round otherwise.
   template <Parameters Vector, class T = typename Vector::Scalar>
   void expect_map(const Vector& model, const auto& map) {
     if (version_ < 2) return;
     Vector x = shaped_like(model);
     Vector image = Vector::Zero(model.rows(), model.cols());
-    for (Index i = 0; i < x.size(); ++i) x.data()[i] = 4 * scatter<T>(i, 0);
+    for (Index i = 0; i < x.size(); ++i) x.data()[i] = 4 * pseudorandom<T>(i, 0);
     if (x.size() > 0) map(std::as_const(x), image);
     std::array<double, 3> sums{};
     for (Index i = 0; i < image.size(); ++i) {
       const double entry = image.data()[i];
-      sums = {sums[0] + std::abs(entry), sums[1] + entry * scatter<double>(i, 1),
-              sums[2] + entry * scatter<double>(i, 2)};
+      sums = {sums[0] + std::abs(entry), sums[1] + entry * pseudorandom<double>(i, 1),
+              sums[2] + entry * pseudorandom<double>(i, 2)};
     }
     for (const double sum : sums) {
       double found = sum;
@@ -128,7 +128,7 @@ class Archive {
   static void in_pieces(Index size, const auto& work) {
     std::array<T, 8192> buffer;
     for (Index first = 0; first < size; first += std::ssize(buffer)) {
-      work(buffer.data(), first, std::min<Index>(size - first, std::ssize(buffer)));
+      work(buffer.data(), first, minimum<Index>(size - first, std::ssize(buffer)));
     }
   }
 

@@ -21,7 +21,7 @@ inline std::uint32_t checksum(std::istream& in, std::streamoff size) {
   boost::crc_32_type crc;
   std::vector<char> buffer(1 << 16);
   for (in.seekg(0); size > 0 && in; size -= in.gcount()) {
-    in.read(buffer.data(), std::min<std::streamoff>(size, std::ssize(buffer)));
+    in.read(buffer.data(), minimum<std::streamoff>(size, std::ssize(buffer)));
     crc.process_bytes(buffer.data(), in.gcount());
   }
   return crc.checksum();

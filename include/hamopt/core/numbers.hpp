@@ -13,13 +13,23 @@ namespace hamopt::detail {
 template <std::floating_point T>
 inline constexpr T epsilon = std::numeric_limits<T>::epsilon();
 template <std::floating_point T>
-inline constexpr T smallest = std::numeric_limits<T>::min();
+inline constexpr T smallest = (std::numeric_limits<T>::min)();
 template <std::floating_point T>
-inline constexpr T largest = std::numeric_limits<T>::max();
+inline constexpr T largest = (std::numeric_limits<T>::max)();
 template <std::floating_point T>
 inline constexpr T infinity = std::numeric_limits<T>::infinity();
 template <std::floating_point T>
 inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
+
+/// std::max and std::min, under names that <windows.h> does not define as macros.
+template <class T>
+constexpr T maximum(T a, T b) {
+  return a < b ? b : a;
+}
+template <class T>
+constexpr T minimum(T a, T b) {
+  return b < a ? b : a;
+}
 
 /// Whether an option is above zero and finite, also once it is rounded to T.
 template <std::floating_point T = double>
@@ -40,7 +50,7 @@ T rounding_of(T value) {
 
 /// Factors 4, 16, 256, ...: they cross the whole range of T in about ten uses.
 template <std::floating_point T>
-class Leap {
+class SquaringFactor {
  public:
   T next() {
     const T factor = factor_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "concepts.hpp"
+#include "numbers.hpp"
 #include "status.hpp"
 
 #include <algorithm>
@@ -15,7 +16,7 @@ namespace detail {
 template <Parameters Vector>
 void write_head(std::ostream& out, const Vector& x) {
   constexpr Index most_shown = 8;
-  for (Index i = 0; i < std::min(x.size(), most_shown); ++i) out << ' ' << x.data()[i];
+  for (Index i = 0; i < minimum(x.size(), most_shown); ++i) out << ' ' << x.data()[i];
   if (x.size() > most_shown) out << " ... (" << x.size() << " in all)";
 }
 
@@ -35,7 +36,7 @@ struct Result : Diagnosis {
   [[nodiscard]] bool converged() const { return status == Status::converged; }
 
   friend std::ostream& operator<<(std::ostream& out, const Result& result) {
-    const auto precision = out.precision(std::max<std::streamsize>(out.precision(), 10));
+    const auto precision = out.precision(detail::maximum<std::streamsize>(out.precision(), 10));
     out << result.status << " after " << result.steps << " steps and " << result.evaluations
         << " evaluations\n  " << result.message() << "\n  f = " << result.value << "\n  x =";
     detail::write_head(out, result.x);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "../convergence/convergence_test.hpp"
 #include "../core/concepts.hpp"
 #include "../core/status.hpp"
-#include "../loss/differences.hpp"
+#include "../problem/differences.hpp"
 #include "../rule/abilities.hpp"
 #include "../rule/rule.hpp"
+#include "../termination/convergence_test.hpp"
 #include "start.hpp"
 #include "training.hpp"
 
@@ -74,7 +74,7 @@ class AskTell {
   }
 
   // Not inlined, so that the compiler fuses the same multiplications for every interface.
-  [[gnu::noinline]] Status tell(Scalar value) {
+  HAMOPT_NOINLINE Status tell(Scalar value) {
     if (stage_ == Stage::ended) return status();
     if (!pending_) return refuse(not_asked);
     if (differences_.is_under_way()) {
@@ -103,7 +103,7 @@ class AskTell {
   }
 
   /// For a loss with no gradient: the next calls of `ask` give the points for differences.
-  [[gnu::noinline]] Status tell_value(Scalar value) {
+  HAMOPT_NOINLINE Status tell_value(Scalar value) {
     static_assert(!sharded, "Differences need all of x on one rank: give a gradient.");
     if (!pending_) return refuse(not_asked);
 
@@ -167,7 +167,7 @@ class AskTell {
       "The gradient has the wrong size: it must have the shape of the position.";
 
   /// Makes the next trial point. The loss is never shown one that is not finite.
-  [[gnu::noinline]] void prepare() {
+  HAMOPT_NOINLINE void prepare() {
     while (stage_ != Stage::ended && !propose()) {
       if (stage_ == Stage::ended) break;
       space_.trial_value = not_a_number<Scalar>;
@@ -201,7 +201,7 @@ class AskTell {
     return true;
   }
 
-  [[gnu::noinline]] bool propose_without_rule() {
+  HAMOPT_NOINLINE bool propose_without_rule() {
     if (stage_ == Stage::starting) {
       propose_start(space_);
       return true;
@@ -226,7 +226,7 @@ class AskTell {
   }
 
   /// A position at which the loss has changed is a start too.
-  [[gnu::noinline]] void judge_start() {
+  HAMOPT_NOINLINE void judge_start() {
     if (std::exchange(rechecking_, false) && convergence_.is_unchanged(space_)) return;
     const Diagnosis diagnosis = accept_start(space_);
     if constexpr (has_constraint) {

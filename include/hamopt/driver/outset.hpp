@@ -27,12 +27,11 @@ struct Outset {
                                  bool converged) const {
     if (!(value < last.value())) return Standing::not_better;
     if (!converged) return Standing::better;
-    const auto kernel = [](auto& tally, const auto& a, const auto& b) {
-      tally.peak[0] =
-          simd::max(tally.peak[0], simd::abs(a - b) - std::sqrt(epsilon<T>) * simd::abs(a));
+    const auto kernel = [](auto& totals, const auto& a, const auto& b) {
+      totals.max[0] =
+          maximum(totals.max[0], simd::abs(a - b) - std::sqrt(epsilon<T>) * simd::abs(a));
     };
-    const bool elsewhere =
-        sweep<0, 1>(last.execution(), kernel, last.position(), start).peak[0] > 0;
+    const bool elsewhere = sweep<0, 1>(last.execution(), kernel, last.position(), start).max[0] > 0;
     if (!elsewhere) return Standing::better;
     return last.value() - value <= 64 * rounding_of(value) ? Standing::not_better
                                                            : Standing::better_basin;

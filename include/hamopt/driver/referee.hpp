@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../constraint/max_move.hpp"
 #include "../core/status.hpp"
+#include "../geometry/max_move.hpp"
 #include "../rule/extras.hpp"
 #include "stop.hpp"
 

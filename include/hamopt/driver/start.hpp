@@ -16,7 +16,7 @@ inline constexpr const char* fault_elsewhere = "Another rank was given bad input
 template <class Space>
 Diagnosis first_fault(const Space& space, const auto& rule, const auto& training) {
   if (space.size == 0) return {Status::invalid_input, "The start is empty."};
-  if (!std::isfinite(peak_of(local_part(space.execution), space.position))) {
+  if (!std::isfinite(max_norm(local_part(space.execution), space.position))) {
     return {Status::invalid_input, "The start holds a NaN or an infinity.",
             first_non_finite(space.position)};
   }

@@ -10,7 +10,7 @@ namespace hamopt {
 /// When `minimize` ends. Budgets count from the start of the call.
 struct Stop {
   std::int64_t max_evaluations = 100'000;
-  std::int64_t max_steps = std::numeric_limits<std::int64_t>::max();
+  std::int64_t max_steps = (std::numeric_limits<std::int64_t>::max)();
   double max_seconds = detail::infinity<double>;
   /// If above zero, about how many significant digits of x are wanted. Fewer cost less.
   double digits = 0;

@@ -10,21 +10,21 @@ namespace hamopt::detail {
 
 /// The largest |a_i|; NaN if an entry is not finite.
 template <class Execution, class Vector>
-[[gnu::noinline]] auto peak_of(const Execution& execution, const Vector& a) {
-  const auto kernel = [](auto& tally, const auto& entry) {
-    tally.sum[0] += entry * 0;
-    tally.peak[0] = simd::max(tally.peak[0], simd::abs(entry));
+HAMOPT_NOINLINE auto max_norm(const Execution& execution, const Vector& a) {
+  const auto kernel = [](auto& totals, const auto& entry) {
+    totals.sum[0] += entry * 0;
+    totals.max[0] = maximum(totals.max[0], simd::abs(entry));
   };
-  const auto tally = sweep<1, 1>(execution, kernel, a);
-  return tally.peak[0] + tally.sum[0];
+  const auto totals = sweep<1, 1>(execution, kernel, a);
+  return totals.max[0] + totals.sum[0];
 }
 
-/// |a| / peak, where peak is the largest |a_i|.
+/// |a| / largest_entry, where largest_entry is the largest |a_i|.
 template <class Execution, class Vector, class T>
-[[gnu::noinline]] T norm_over_peak(const Execution& execution, const Vector& a, T peak) {
-  const auto add = [&](auto& tally, Index i) {
-    const T ratio = a.data()[i] / peak;
-    tally.sum[0] += ratio * ratio;
+HAMOPT_NOINLINE T scaled_norm(const Execution& execution, const Vector& a, T largest_entry) {
+  const auto add = [&](auto& totals, Index i) {
+    const T ratio = a.data()[i] / largest_entry;
+    totals.sum[0] += ratio * ratio;
   };
   return std::sqrt(visit_each<T, 1>(execution, a.size(), add).sum[0]);
 }
@@ -42,14 +42,14 @@ T norm_from(const Execution& execution, const Vector& a, T squares) {
   if (is_well_scaled(squares)) [[likely]] {
     return std::sqrt(squares);
   }
-  const T peak = peak_of(execution, a);
-  if (!(peak > 0)) return peak;
-  return std::min(peak * norm_over_peak(execution, a, peak), largest<T>);
+  const T largest_entry = max_norm(execution, a);
+  if (!(largest_entry > 0)) return largest_entry;
+  return minimum(largest_entry * scaled_norm(execution, a, largest_entry), largest<T>);
 }
 
 template <class Execution, class Vector>
 auto norm(const Execution& execution, const Vector& a) {
-  const auto kernel = [](auto& tally, const auto& entry) { tally.sum[0] += entry * entry; };
+  const auto kernel = [](auto& totals, const auto& entry) { totals.sum[0] += entry * entry; };
   return norm_from(execution, a, sweep<1>(execution, kernel, a).sum[0]);
 }
 
@@ -61,27 +61,26 @@ auto length_of(const Expression& a) {
 
 template <class Execution, class Vector>
 auto dot(const Execution& execution, const Vector& a, const Vector& b) {
-  const auto kernel = [](auto& tally, const auto& u, const auto& v) { tally.sum[0] += u * v; };
+  const auto kernel = [](auto& totals, const auto& u, const auto& v) { totals.sum[0] += u * v; };
   return sweep<1>(execution, kernel, a, b).sum[0];
 }
 
 /// The largest |a_i - b_i|.
 template <class Execution, class Vector>
-[[gnu::noinline]] auto distance_between(const Execution& execution, const Vector& a,
-                                        const Vector& b) {
-  const auto kernel = [](auto& tally, const auto& u, const auto& v) {
-    tally.peak[0] = simd::max(tally.peak[0], simd::abs(u - v));
+HAMOPT_NOINLINE auto max_distance(const Execution& execution, const Vector& a, const Vector& b) {
+  const auto kernel = [](auto& totals, const auto& u, const auto& v) {
+    totals.max[0] = maximum(totals.max[0], simd::abs(u - v));
   };
-  return sweep<0, 1>(execution, kernel, a, b).peak[0];
+  return sweep<0, 1>(execution, kernel, a, b).max[0];
 }
 
 /// out = s a + t b, where `out` may be `a` or `b`. Returns the sum of its squares.
 template <class Execution, class Vector, class T = typename Vector::Scalar>
-T combine(const Execution& execution, Vector& out, std::type_identity_t<T> s, const Vector& a,
-          std::type_identity_t<T> t, const Vector& b) {
-  const auto kernel = [=](auto& tally, auto& result, const auto& u, const auto& v) {
+T axpby(const Execution& execution, Vector& out, std::type_identity_t<T> s, const Vector& a,
+        std::type_identity_t<T> t, const Vector& b) {
+  const auto kernel = [=](auto& totals, auto& result, const auto& u, const auto& v) {
     result = s * u + t * v;
-    tally.sum[0] += result * result;
+    totals.sum[0] += result * result;
   };
   return sweep<1>(execution, kernel, out, a, b).sum[0];
 }
@@ -96,7 +95,7 @@ void scale(const Execution& execution, Vector& out, typename Vector::Scalar fact
 
 template <class Execution, class Vector>
 void fill(const Execution& execution, Vector& out, typename Vector::Scalar value) {
-  const auto kernel = [=](auto& entry) { entry = value - simd::zero_like(entry); };
+  const auto kernel = [=](auto& entry) { entry = value; };
   sweep(execution, kernel, out);
 }
 

@@ -12,7 +12,7 @@ namespace hamopt::detail {
 template <class Work>
 HAMOPT_INLINE inline void for_each_tile(Index begin, Index end, const Work& work) {
   constexpr Index tile = 1024;
-  for (; begin < end; begin += tile) work(begin, std::min(begin + tile, end));
+  for (; begin < end; begin += tile) work(begin, minimum(begin + tile, end));
 }
 
 /// sums[j] += <columns[j], v>, for j < count.
@@ -24,17 +24,17 @@ HAMOPT_INLINE inline void add_products(T* sums, const H* const* columns, int cou
     std::array<simd::Pack<H>, Width> even{};
     std::array<simd::Pack<H>, Width> odd{};
     const auto add = [&](auto& partial, Index i) {
-      const auto entry = simd::load<lanes>(v + i);
-#pragma GCC unroll 4
+      const auto entry = simd::load<H>(v + i);
+      HAMOPT_UNROLL
       for (int j = 0; j < Width; ++j) {
-        partial[j] += entry * simd::load<lanes>(columns[first + j] + i);
+        partial[j] += entry * simd::load<H>(columns[first + j] + i);
       }
     };
     Index i = begin;
     for (; i + lanes < end; i += Index{2} * lanes) add(even, i), add(odd, i + lanes);
     if (i < end) add(even, i);
-#pragma GCC unroll 4
-    for (int j = 0; j < Width; ++j) sums[first + j] += simd::total(even[j] + odd[j]);
+    HAMOPT_UNROLL
+    for (int j = 0; j < Width; ++j) sums[first + j] += simd::sum_of_lanes(even[j] + odd[j]);
   };
   int first = 0;
   for (; first + 3 <= count; first += 3) group.template operator()<3>(first);
@@ -49,15 +49,15 @@ HAMOPT_INLINE inline void add_columns(H* out, H scale, const H* v, const H* weig
   constexpr int lanes = simd::lanes<H>;
   const auto strip = [&]<int Packs>(Index i) {
     std::array<simd::Pack<H>, Packs> sum;
-#pragma GCC unroll 4
-    for (Index k = 0; k < Packs; ++k) sum[k] = scale * simd::load<lanes>(v + i + k * lanes);
+    HAMOPT_UNROLL
+    for (Index k = 0; k < Packs; ++k) sum[k] = scale * simd::load<H>(v + i + k * lanes);
     for (int j = 0; j < count; ++j) {
-#pragma GCC unroll 4
+      HAMOPT_UNROLL
       for (Index k = 0; k < Packs; ++k) {
-        sum[k] += weights[j] * simd::load<lanes>(columns[j] + i + k * lanes);
+        sum[k] += weights[j] * simd::load<H>(columns[j] + i + k * lanes);
       }
     }
-#pragma GCC unroll 4
+    HAMOPT_UNROLL
     for (Index k = 0; k < Packs; ++k) {
       simd::store(out + i + k * lanes, finish(i + k * lanes, sum[k]));
     }

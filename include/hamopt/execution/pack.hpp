@@ -1,147 +1,211 @@
 #pragma once
 
-#include <bit>
+#include "../core/hints.hpp"
+#include "../core/numbers.hpp"
+
+#include <Eigen/Core>
+
+#include <array>
 #include <cmath>
 #include <concepts>
-#include <cstring>
 #include <type_traits>
 
-// Kernels must be inlined whole. g++ does that under `flatten`, which `always_inline` would defeat;
-// clang's `flatten` reaches only one call deep. Unoptimised, inlining would only slow the build.
-#if defined(__clang__) && defined(__OPTIMIZE__)
-#define HAMOPT_INLINE [[gnu::always_inline]]
-#else
-#define HAMOPT_INLINE
+// The AVX-512 intrinsics of g++ 12 draw these warnings, falsely, wherever they are inlined.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
 #endif
 
-/// A pack is one SIMD register of numbers, as a compiler vector type. Kernels are generic lambdas
-/// that take packs or plain numbers alike; the functions here work on both.
+/// Operators for Eigen's packets, its SIMD registers; no other file names those. A kernel is a
+/// generic lambda that takes packs or plain numbers alike, and the functions here work on both.
 namespace hamopt::simd {
 
-#if defined(__AVX__)
-inline constexpr int register_bytes = 32;
-#else
-inline constexpr int register_bytes = 16;
-#endif
+namespace eigen = Eigen::internal;
 
 template <class T>
-inline constexpr int lanes = std::is_same_v<T, long double> ? 1 : register_bytes / int{sizeof(T)};
+using Traits = eigen::packet_traits<T>;
 
-template <class T, int Lanes>
-struct PackOf {
-  using Type [[gnu::vector_size(sizeof(T) * Lanes)]] = T;
-};
+/// How many numbers a pack holds; 1 if Eigen has no packets for T that a kernel could use.
 template <class T>
-struct PackOf<T, 1> {
-  using Type = T;
+inline constexpr int lanes = Traits<T>::HasDiv&& Traits<T>::HasCmp ? int{Traits<T>::size} : 1;
+
+template <class T>
+struct Mask {
+  typename Traits<T>::type bits;
+
+  friend Mask operator&&(Mask a, Mask b) { return {eigen::pand(a.bits, b.bits)}; }
+  friend Mask operator||(Mask a, Mask b) { return {eigen::por(a.bits, b.bits)}; }
+  friend Mask operator!(Mask a) { return {eigen::pandnot(eigen::ptrue(a.bits), a.bits)}; }
+  friend Mask operator==(Mask a, Mask b) { return !Mask{eigen::pxor(a.bits, b.bits)}; }
 };
+
+template <class T>
+struct Packet {
+  using Native = typename Traits<T>::type;
+
+  Packet() = default;
+  Packet(T number) : native(eigen::pset1<Native>(number)) {}
+  explicit Packet(Native packet) requires(lanes<T> > 1) : native(packet) {}
+
+  friend Packet operator-(Packet a) { return Packet(eigen::pnegate(a.native)); }
+  friend Packet operator+(Packet a, Packet b) { return Packet(eigen::padd(a.native, b.native)); }
+  friend Packet operator-(Packet a, Packet b) { return Packet(eigen::psub(a.native, b.native)); }
+  friend Packet operator*(Packet a, Packet b) { return Packet(eigen::pmul(a.native, b.native)); }
+  friend Packet operator/(Packet a, Packet b) { return Packet(eigen::pdiv(a.native, b.native)); }
+  friend void operator+=(Packet& a, Packet b) { a = a + b; }
+  friend void operator-=(Packet& a, Packet b) { a = a - b; }
+  friend void operator*=(Packet& a, Packet b) { a = a * b; }
+
+  friend Mask<T> operator<(Packet a, Packet b) { return {eigen::pcmp_lt(a.native, b.native)}; }
+  friend Mask<T> operator<=(Packet a, Packet b) { return {eigen::pcmp_le(a.native, b.native)}; }
+  friend Mask<T> operator==(Packet a, Packet b) { return {eigen::pcmp_eq(a.native, b.native)}; }
+  friend Mask<T> operator>(Packet a, Packet b) { return b < a; }
+  friend Mask<T> operator>=(Packet a, Packet b) { return b <= a; }
+  friend Mask<T> operator!=(Packet a, Packet b) { return !(a == b); }
+
+  Native native;
+};
+
 template <class T, int Lanes = lanes<T>>
-using Pack = typename PackOf<T, Lanes>::Type;
+using Pack = std::conditional_t<Lanes == 1, T, Packet<T>>;
 
-template <class P>
-concept Packed = !std::floating_point<P> && requires(P pack) {
-  pack[0];
-};
-
-template <Packed P>
-using LaneOf = std::remove_cvref_t<decltype(std::declval<P>()[0])>;
-
-template <Packed P>
-inline constexpr int lanes_of = sizeof(P) / sizeof(LaneOf<P>);
-
-template <int Lanes, class T>
-HAMOPT_INLINE inline Pack<T, Lanes> load(const T* from) {
-  Pack<T, Lanes> pack;
-  std::memcpy(&pack, from, sizeof pack);
-  return pack;
-}
-
-template <class T, class P>
-HAMOPT_INLINE inline void store(T* to, const P& pack) {
-  // A typed store: memcpy might alias anything, and would force reloads in the loop around it.
-  using Unaligned [[gnu::aligned(alignof(T))]] = P;
-  *reinterpret_cast<Unaligned*>(to) = pack;
-}
-
-/// The same numbers as another type.
-template <std::floating_point To, class P>
-auto convert(P a) {
-  if constexpr (std::floating_point<P>) {
-    return static_cast<To>(a);
+/// Reads a pack of T from an array of any floating-point type.
+template <class T, int Lanes = lanes<T>, class Stored>
+HAMOPT_INLINE inline Pack<T, Lanes> load(const Stored* from) {
+  if constexpr (Lanes == 1) {
+    return static_cast<T>(*from);
+  } else if constexpr (std::is_same_v<T, Stored>) {
+    return Packet<T>(eigen::ploadu<typename Packet<T>::Native>(from));
   } else {
-    return __builtin_convertvector(a, Pack<To, lanes_of<P>>);
+    std::array<T, Lanes> converted;
+    for (int i = 0; i < Lanes; ++i) converted[i] = static_cast<T>(from[i]);
+    return load<T>(converted.data());
   }
+}
+
+template <class Stored, std::floating_point T>
+HAMOPT_INLINE inline void store(Stored* to, T number) {
+  *to = static_cast<Stored>(number);
+}
+
+template <class Stored, class T>
+HAMOPT_INLINE inline void store(Stored* to, Packet<T> pack) {
+  if constexpr (std::is_same_v<T, Stored>) {
+    eigen::pstoreu(to, pack.native);
+  } else {
+    std::array<T, lanes<T>> numbers;
+    store(numbers.data(), pack);
+    for (int i = 0; i < lanes<T>; ++i) to[i] = static_cast<Stored>(numbers[i]);
+  }
+}
+
+/// Applies a function of plain numbers.
+template <std::floating_point T>
+HAMOPT_INLINE inline T each_lane(T number, const auto& function) {
+  return function(number);
+}
+
+template <class T>
+HAMOPT_INLINE inline Packet<T> each_lane(Packet<T> pack, const auto& function) {
+  std::array<T, lanes<T>> numbers;
+  store(numbers.data(), pack);
+  for (T& number : numbers) number = function(number);
+  return load<T>(numbers.data());
+}
+
+/// condition ? a : b, lane by lane.
+template <class A, class B>
+auto select(bool condition, A a, B b) {
+  return condition ? a : b;
+}
+
+template <class T, class A, class B>
+Packet<T> select(Mask<T> condition, A a, B b) {
+  return Packet<T>(eigen::pselect(condition.bits, Packet<T>(a).native, Packet<T>(b).native));
+}
+
+using std::abs, std::exp, std::log, std::sqrt;
+
+template <class T>
+Packet<T> abs(Packet<T> a) {
+  return Packet<T>(eigen::pabs(a.native));
+}
+
+/// Eigen may give zero for the root of a subnormal number. It may give NaN for that of infinity,
+/// which is mended here.
+template <class T>
+Packet<T> sqrt(Packet<T> a) {
+  return select(a < detail::infinity<T>, Packet<T>(eigen::psqrt(a.native)), a);
+}
+
+/// Eigen's need not go below the smallest normal number, in the argument of log or in exp.
+template <class T>
+Packet<T> log(Packet<T> a) {
+  if constexpr (Traits<T>::HasLog) {
+    return Packet<T>(eigen::plog(a.native));
+  } else {
+    return each_lane(a, [](T number) { return std::log(number); });
+  }
+}
+
+template <class T>
+Packet<T> exp(Packet<T> a) {
+  if constexpr (Traits<T>::HasExp) {
+    return Packet<T>(eigen::pexp(a.native));
+  } else {
+    return each_lane(a, [](T number) { return std::exp(number); });
+  }
+}
+
+template <std::floating_point T>
+T sum_of_lanes(T number) {
+  return number;
+}
+
+template <class T>
+T sum_of_lanes(Packet<T> pack) {
+  return eigen::predux(pack.native);
+}
+
+template <std::floating_point T>
+T maximum_of_lanes(T number) {
+  return number;
+}
+
+template <class T>
+T maximum_of_lanes(Packet<T> pack) {
+  return eigen::predux_max(pack.native);
 }
 
 template <class P>
 P zero_like(P /*model*/) {
-  return P{};
-}
-
-template <class P>
-P max(P a, P b) {
-  return a > b ? a : b;
-}
-
-template <class P>
-P min(P a, P b) {
-  return a < b ? a : b;
-}
-
-using std::abs;
-
-template <Packed P>
-P abs(P a) {
-  using Bits = decltype(a < 0);
-  return std::bit_cast<P>(std::bit_cast<Bits>(a) & ~std::bit_cast<Bits>(-P{}));
+  return P(0);
 }
 
 /// `size` with the sign of `model`, and zero where `model` is zero.
 template <class P>
 P with_sign(P size, P model) {
-  return model > 0 ? size : (model < 0 ? -size : model);
-}
-
-using std::sqrt;
-
-template <Packed P>
-P sqrt(P a) {
-  // A loop over std::sqrt is not vectorised, because that may set errno.
-#if defined(__AVX__)
-  if constexpr (std::is_same_v<P, Pack<double>>) return __builtin_ia32_sqrtpd256(a);
-  if constexpr (std::is_same_v<P, Pack<float>>) return __builtin_ia32_sqrtps256(a);
-#elif defined(__SSE2__)
-  if constexpr (std::is_same_v<P, Pack<double>>) return __builtin_ia32_sqrtpd(a);
-  if constexpr (std::is_same_v<P, Pack<float>>) return __builtin_ia32_sqrtps(a);
-#endif
-  for (int i = 0; i < lanes_of<P>; ++i) a[i] = std::sqrt(a[i]);
-  return a;
-}
-
-template <std::floating_point T>
-T total(T number) {
-  return number;
-}
-
-template <Packed P>
-auto total(P pack) {
-  auto sum = pack[0];
-#pragma GCC unroll 8
-  for (int i = 1; i < lanes_of<P>; ++i) sum += pack[i];
-  return sum;
-}
-
-template <std::floating_point T>
-T highest(T number) {
-  return number;
-}
-
-template <Packed P>
-auto highest(P pack) {
-  auto peak = pack[0];
-#pragma GCC unroll 8
-  for (int i = 1; i < lanes_of<P>; ++i) peak = max(peak, pack[i]);
-  return peak;
+  return select(model > 0, size, select(model < 0, -size, model));
 }
 
 }  // namespace hamopt::simd
+
+namespace hamopt::detail {
+
+/// Whether a NaN comes through depends on the processor.
+template <class T>
+simd::Packet<T> maximum(simd::Packet<T> a, simd::Packet<T> b) {
+  return simd::Packet<T>(simd::eigen::pmax(a.native, b.native));
+}
+
+template <class T>
+simd::Packet<T> minimum(simd::Packet<T> a, simd::Packet<T> b) {
+  return simd::Packet<T>(simd::eigen::pmin(a.native, b.native));
+}
+
+}  // namespace hamopt::detail
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif

@@ -9,32 +9,32 @@
 
 namespace hamopt {
 
-/// What a kernel gathers: sums, and peaks (maxima of non-negative numbers).
-template <class T, int Sums, int Peaks = 0>
-struct Tally {
+/// What a kernel gathers: sums, and maxima of non-negative numbers.
+template <class T, int Sums, int Maxima = 0>
+struct Reduction {
   using Number = T;
 
   std::array<T, Sums> sum{};
-  std::array<T, Peaks> peak{};
+  std::array<T, Maxima> max{};
 
   /// `other` may hold packs, whose lanes are folded.
   template <class Other>
-  HAMOPT_INLINE void merge(const Tally<Other, Sums, Peaks>& other) {
+  HAMOPT_INLINE void merge(const Reduction<Other, Sums, Maxima>& other) {
     constexpr bool fold = !std::is_same_v<T, Other>;
-#pragma GCC unroll 16
+    HAMOPT_UNROLL
     for (int i = 0; i < Sums; ++i) {
       if constexpr (fold) {
-        sum[i] += simd::total(other.sum[i]);
+        sum[i] += simd::sum_of_lanes(other.sum[i]);
       } else {
         sum[i] += other.sum[i];
       }
     }
-#pragma GCC unroll 16
-    for (int i = 0; i < Peaks; ++i) {
+    HAMOPT_UNROLL
+    for (int i = 0; i < Maxima; ++i) {
       if constexpr (fold) {
-        peak[i] = simd::max(peak[i], simd::highest(other.peak[i]));
+        max[i] = detail::maximum(max[i], simd::maximum_of_lanes(other.max[i]));
       } else {
-        peak[i] = simd::max(peak[i], other.peak[i]);
+        max[i] = detail::maximum(max[i], other.max[i]);
       }
     }
   }
@@ -52,13 +52,13 @@ constexpr Index block_length(Index size) {
 
 /// An execution policy: the only way in which methods touch vectors.
 template <class E>
-concept ExecutionPolicy = requires(const E& policy, Tally<double, 1> (*work)(Index, Index)) {
-  { policy.run(Index{}, work) } -> std::same_as<Tally<double, 1>>;
+concept ExecutionPolicy = requires(const E& policy, Reduction<double, 1> (*work)(Index, Index)) {
+  { policy.run(Index{}, work) } -> std::same_as<Reduction<double, 1>>;
 };
 
 namespace detail {
 
-/// Each process holds only a part of x, and `run` is `local().run` followed by `combine`.
+/// Each process holds only a part of x, and `run` is `local().run` followed by `all_reduce`.
 template <class Execution>
 concept IsSharded = Execution::is_sharded;
 
@@ -74,9 +74,9 @@ const auto& local_part(const Execution& execution) {
 /// The sum of each shard's number.
 template <class Execution, std::floating_point T>
 T sum_of_shards([[maybe_unused]] const Execution& execution, T number) {
-  Tally<T, 1> tally{{number}};
-  if constexpr (IsSharded<Execution>) execution.combine(tally);
-  return tally.sum[0];
+  Reduction<T, 1> totals{{number}};
+  if constexpr (IsSharded<Execution>) execution.all_reduce(totals);
+  return totals.sum[0];
 }
 
 }  // namespace detail
@@ -89,18 +89,18 @@ struct Serial {
   [[nodiscard]] static bool same(double /*number*/) { return true; }
   /// This process, and how many there are.
   [[nodiscard]] static std::pair<int, int> place() { return {0, 1}; }
-  /// Calls `work(begin, end)` on each block and merges the tallies in the order of the blocks.
+  /// Calls `work(begin, end)` on each block and merges the totals in the order of the blocks.
   template <std::invocable<Index, Index> Work>
   HAMOPT_INLINE auto run(Index size, const Work& work) const {
     const Index length = block_length(size);
-    decltype(work(0, 0)) tally;
+    decltype(work(0, 0)) totals;
     Index begin = 0;
     do {
-      const Index end = std::min(begin + length, size);
-      tally.merge(work(begin, end));
+      const Index end = detail::minimum(begin + length, size);
+      totals.merge(work(begin, end));
       begin = end;
-    } while (__builtin_expect(begin < size, 0));
-    return tally;
+    } while (begin < size);
+    return totals;
   }
 };
 

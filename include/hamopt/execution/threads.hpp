@@ -25,7 +25,7 @@ struct Threads : Serial {
 
  private:
   template <class Work>
-  [[gnu::noinline, gnu::flatten]] auto share(Index size, const Work& work) const {
+  HAMOPT_NOINLINE HAMOPT_FLATTEN auto share(Index size, const Work& work) const {
     using Sums = decltype(work(0, 0));
     union Slot {
       Slot() {}  // Left uninitialised.
@@ -38,7 +38,8 @@ struct Threads : Serial {
 #pragma omp parallel for schedule(static) num_threads(count_ > 0 ? count_ : omp_get_max_threads())
 #endif
     for (Index block = 0; block < blocks; ++block) {
-      new (&slots[block].sums) Sums(work(block * length, std::min((block + 1) * length, size)));
+      new (&slots[block].sums)
+          Sums(work(block * length, detail::minimum((block + 1) * length, size)));
     }
     Sums total;
     for (Index block = 0; block < blocks; ++block) total.merge(slots[block].sums);

@@ -36,7 +36,7 @@ class Solution {
     } else {
       times_.push_back(0);
       ends_.push_back(std::move(start));
-      diagnosis_ = integrate(field, T(duration), std::max(T(tolerance), 4 * epsilon<T>), max_steps);
+      diagnosis_ = integrate(field, T(duration), maximum(T(tolerance), 4 * epsilon<T>), max_steps);
     }
   }
 
@@ -69,7 +69,7 @@ class Solution {
   static auto view(const State& state) {
     return Eigen::Map<const Array>(state.data(), std::ssize(state));
   }
-  static T peak(const State& state) { return peak_of(Serial{}, view(state)); }
+  static T peak(const State& state) { return max_norm(Serial{}, view(state)); }
   static bool is_finite(const State& state) { return std::isfinite(peak(state)); }
 
   /// A state of zeros, of the size of the first.
@@ -91,7 +91,7 @@ class Solution {
 
     // The absolute tolerance follows a start that is smaller than 1.
     const T size = peak(ends_[0]);
-    const T absolute = tolerance * (size > 0 ? std::min(size, T(1)) : 1);
+    const T absolute = tolerance * (size > 0 ? minimum(size, T(1)) : 1);
     Controller controller(typename Controller::error_checker_type(absolute, tolerance, 1, 0));
 
     // Odeint would accept a step that met a NaN. One in a rate shows in the next state.

@@ -14,8 +14,8 @@ concept RadialKinetic = requires(const K& k, Scalar r) {
   { k.radial_speed(r) } -> std::convertible_to<Scalar>;
 };
 
-/// k(p) is the sum of entry_energy(p_i), with entry_velocity its derivative, which takes SIMD packs
-/// too. Kernels fuse this form.
+/// k(p) is the sum of entry_energy(p_i), with entry_velocity its derivative. Kernels fuse this
+/// form. If `takes_packs` is true, entry_velocity also gets whole SIMD packs.
 template <class K, class Scalar>
 concept SeparableKinetic = requires(const K& k, Scalar p) {
   { k.entry_energy(p) } -> std::convertible_to<Scalar>;
@@ -30,6 +30,15 @@ concept DiagonalKinetic = requires(const K& k) {
 
 namespace detail {
 
+template <std::floating_point T, SeparableKinetic<T> K, class Pack>
+HAMOPT_INLINE inline Pack entry_velocity(const K& kinetic, Pack p) {
+  if constexpr (requires { requires K::takes_packs; }) {
+    return kinetic.template entry_velocity<T>(p);
+  } else {
+    return simd::each_lane(p, [&](T entry) { return kinetic.template entry_velocity<T>(entry); });
+  }
+}
+
 /// Returns k(p) and writes its gradient, from the form that k offers. `velocity` may be `p`, except
 /// for a k with no form.
 template <class K, class Execution, Parameters Vector>
@@ -37,21 +46,16 @@ auto evaluate(K& kinetic, const Execution& execution, const Vector& p, Vector& v
     typename Vector::Scalar {
   using T = typename Vector::Scalar;
   if constexpr (DiagonalKinetic<K, Vector>) {
-    const auto kernel = [](auto& tally, auto& v, const auto& momentum, const auto& weight) {
+    const auto kernel = [](auto& totals, auto& v, const auto& momentum, const auto& weight) {
       v = weight * momentum;
-      tally.sum[0] += T(0.5) * v * momentum;
+      totals.sum[0] += T(0.5) * v * momentum;
     };
     return sweep<1>(execution, kernel, velocity, p, kinetic.inverse_mass()).sum[0];
   } else if constexpr (SeparableKinetic<K, T>) {
-    const auto kernel = [&](auto& tally, auto& v, const auto& momentum) {
-      if constexpr (requires { kinetic.entry_energy(momentum); }) {
-        tally.sum[0] += kinetic.entry_energy(momentum);
-      } else {
-        for (int i = 0; i < simd::lanes<T>; ++i) {
-          tally.sum[0][i] += kinetic.entry_energy(T(momentum[i]));
-        }
-      }
-      v = kinetic.template entry_velocity<T>(momentum);
+    const auto kernel = [&](auto& totals, auto& v, const auto& momentum) {
+      totals.sum[0] +=
+          simd::each_lane(momentum, [&](T entry) { return kinetic.entry_energy(entry); });
+      v = entry_velocity<T>(kinetic, momentum);
     };
     return sweep<1>(execution, kernel, velocity, p).sum[0];
   } else if constexpr (RadialKinetic<K, T>) {
@@ -61,15 +65,15 @@ auto evaluate(K& kinetic, const Execution& execution, const Vector& p, Vector& v
       return kinetic.radial_energy(length);
     }
     // Dividing by the largest entry first keeps the direction of p at any magnitude.
-    const T peak = peak_of(execution, p);
-    if (peak == 0) {
+    const T largest_entry = max_norm(execution, p);
+    if (largest_entry == 0) {
       fill(execution, velocity, 0);
       return 0;
     }
-    const T spread = norm_over_peak(execution, p, peak);
-    const T length = std::min(peak * spread, largest<T>);
+    const T spread = scaled_norm(execution, p, largest_entry);
+    const T length = minimum(largest_entry * spread, largest<T>);
     const T gain = kinetic.radial_speed(length) / spread;
-    const auto kernel = [=](auto& v, const auto& momentum) { v = momentum / peak * gain; };
+    const auto kernel = [=](auto& v, const auto& momentum) { v = momentum / largest_entry * gain; };
     sweep(execution, kernel, velocity, p);
     return kinetic.radial_energy(length);
   } else if constexpr (requires { kinetic.evaluate(execution, p, velocity); }) {

@@ -32,23 +32,23 @@ class LearnedMass {
                          space.trial_gradient, more...)
           .sum;
     };
-    const auto measure = [](auto& tally, const auto& x, const auto& next, const auto& g,
+    const auto measure = [](auto& totals, const auto& x, const auto& next, const auto& g,
                             const auto& next_g) {
-      tally.sum[0] += (next - x) * (next_g - g);
-      tally.sum[1] += (next - x) * next_g;
+      totals.sum[0] += (next - x) * (next_g - g);
+      totals.sum[1] += (next - x) * next_g;
     };
-    const auto [bend, slope] = sweep_pair.template operator()<2>(measure);
-    if (std::isnormal(bend) && bend > 0) {
+    const auto [curvature, slope] = sweep_pair.template operator()<2>(measure);
+    if (std::isnormal(curvature) && curvature > 0) {
       // In this unit of length the first curvature is about 1.
       if (unit_ == 0) {
-        unit_ = distance_between(space.execution, space.position, space.trial) / std::sqrt(bend);
+        unit_ = max_distance(space.execution, space.position, space.trial) / std::sqrt(curvature);
       }
-      const auto learn = [s_scale = 1 / (unit_ * std::sqrt(bend)),
-                          y_scale = unit_ / std::sqrt(bend),
+      const auto learn = [s_scale = 1 / (unit_ * std::sqrt(curvature)),
+                          y_scale = unit_ / std::sqrt(curvature),
                           update = learning_.template kernel<T>()](
-                             auto& tally, const auto& x, const auto& next, const auto& g,
+                             auto& totals, const auto& x, const auto& next, const auto& g,
                              const auto& next_g, auto&... diagonal) {
-        update(tally, diagonal..., s_scale * (next - x), y_scale * (next_g - g));
+        update(totals, diagonal..., s_scale * (next - x), y_scale * (next_g - g));
       };
       learning_.score(
           sweep_pair.template operator()<DiagonalLearning<T>::sums>(learn, a_, b_, candidate_));
@@ -60,12 +60,12 @@ class LearnedMass {
   /// stays so. Returns the factor by which the step could grow.
   T adopt(const auto& execution) {
     last_change_ = steps_;
-    const T peak = peak_of(execution, candidate_);
-    if (!learning_.is_trusted() || !std::isnormal(peak)) return 1;
-    const auto kernel = [=](auto& tally, auto& inverse, const auto& candidate, const auto& b) {
-      tally.sum[0] += b * inverse;
-      inverse = candidate / peak;
-      tally.sum[1] += b * inverse;
+    const T largest_entry = max_norm(execution, candidate_);
+    if (!learning_.is_trusted() || !std::isnormal(largest_entry)) return 1;
+    const auto kernel = [=](auto& totals, auto& inverse, const auto& candidate, const auto& b) {
+      totals.sum[0] += b * inverse;
+      inverse = candidate / largest_entry;
+      totals.sum[1] += b * inverse;
     };
     const auto [before, after] =
         sweep<2>(execution, kernel, inverse_, std::as_const(candidate_), std::as_const(b_)).sum;

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "../execution/exponential.hpp"
 #include "forms.hpp"
 
 #include <cmath>
+#include <limits>
+#include <numbers>
 
 namespace hamopt {
 namespace detail {
@@ -22,10 +23,21 @@ HAMOPT_INLINE inline Pack power_speed(Pack r, T a, T tail) {
   if constexpr (std::floating_point<Pack>) {
     if (a == tail) return std::pow(r, a - 1);
   }
-  const Pack log_r = simd::log2(r);
-  if (a == tail) return simd::exp2((a - 1) * log_r);
-  const Pack bend = simd::log2(1 + simd::exp2(-a * simd::abs(log_r)));
-  return simd::exp2((log_r < 0 ? (a - 1) * log_r : (tail - 1) * log_r) + (tail / a - 1) * bend);
+  // Packs of log and exp stop at the smallest normal number, so what is below it is lifted.
+  constexpr T lift = T(0x1p64);
+  constexpr T log_lift = 64 * std::numbers::ln2_v<T>;
+  constexpr T log_smallest = (std::numeric_limits<T>::min_exponent - 1) * std::numbers::ln2_v<T>;
+  const auto subnormal = r < smallest<T>;
+  const Pack log_r =
+      simd::log(r * simd::select(subnormal, lift, 1)) - simd::select(subnormal, log_lift, 0);
+  Pack exponent = (a - 1) * log_r;
+  if (a != tail) {
+    exponent = simd::select(log_r < 0, exponent, (tail - 1) * log_r) +
+               (tail / a - 1) * simd::log(1 + simd::exp(-a * simd::abs(log_r)));
+  }
+  const auto underflows = exponent < log_smallest;
+  return simd::exp(exponent + simd::select(underflows, log_lift, 0)) *
+         simd::select(underflows, 1 / lift, 1);
 }
 
 inline std::string_view fault_of_powers(double body, double tail) {
@@ -65,6 +77,7 @@ struct SeparablePowerKinetic {
   [[nodiscard]] T entry_energy(T p) const {
     return detail::power_energy(std::abs(p), T(body), T(tail));
   }
+  static constexpr bool takes_packs = true;
   template <std::floating_point T, class Pack>
   [[nodiscard]] HAMOPT_INLINE Pack entry_velocity(Pack p) const {
     return simd::with_sign(detail::power_speed(simd::abs(p), T(body), T(tail)), p);
@@ -84,21 +97,21 @@ struct DualNormKinetic {
 
   template <ExecutionPolicy Execution, Parameters Vector, class T = typename Vector::Scalar>
   T evaluate(const Execution& execution, const Vector& p, Vector& velocity) const {
-    const T peak = detail::peak_of(execution, p);
-    if (peak == 0) {
+    const T largest_entry = detail::max_norm(execution, p);
+    if (largest_entry == 0) {
       detail::fill(execution, velocity, 0);
       return 0;
     }
-    // With u = p / peak, grad k = phi'(r) sign(u) |u|^(q-1) / |u|_q^(q-1).
+    // With u = p / largest_entry, grad k = phi'(r) sign(u) |u|^(q-1) / |u|_q^(q-1).
     const T q = T(norm);
-    const auto raise = [=](auto& tally, auto& v, const auto& momentum) {
-      const auto u = momentum / peak;
+    const auto raise = [=](auto& totals, auto& v, const auto& momentum) {
+      const auto u = momentum / largest_entry;
       v = simd::with_sign(detail::power_speed(simd::abs(u), q, q), u);
-      tally.sum[0] += u * v;
+      totals.sum[0] += u * v;
     };
     const T powers = sweep<1>(execution, raise, velocity, p).sum[0];
     const T spread = std::pow(powers, 1 / q);
-    const T r = std::min(peak * spread, detail::largest<T>);
+    const T r = detail::minimum(largest_entry * spread, detail::largest<T>);
     const T gain = detail::power_speed(r, T(body), T(tail)) * (spread / powers);
     detail::scale(execution, velocity, gain, velocity);
     return detail::power_energy(r, T(body), T(tail));
@@ -113,12 +126,12 @@ struct DualNormKinetic {
   }
 };
 
-/// The power energy for an f that grows like distance^near close to its minimum and like
-/// distance^far a long way off: the conjugate powers b / (b - 1). Both must be above 1; `far` may
-/// be infinite.
-inline PowerKinetic matching_kinetic(double near, double far) {
+/// The power energy for an f that grows like distance^near_power close to its minimum and like
+/// distance^far_power a long way off: the conjugate powers b / (b - 1). Both must be above 1; the
+/// second may be infinite.
+inline PowerKinetic matching_kinetic(double near_power, double far_power) {
   const auto conjugate = [](double power) { return 1 + 1 / (power - 1); };
-  return {.body = conjugate(near), .tail = conjugate(far)};
+  return {.body = conjugate(near_power), .tail = conjugate(far_power)};
 }
 
 }  // namespace hamopt

@@ -6,6 +6,8 @@ namespace hamopt {
 
 /// k(p) = |p|^2 / 2: classical momentum.
 struct QuadraticKinetic {
+  static constexpr bool takes_packs = true;
+
   template <class Pack>
   [[nodiscard]] Pack entry_energy(Pack p) const {
     return p / 2 * p;

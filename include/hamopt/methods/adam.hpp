@@ -62,12 +62,12 @@ class AdamRule {
     const auto kernel = [=, keep1 = T(options_.beta1), keep2 = T(options_.beta2),
                          shrink = 1 - step_ * T(options_.weight_decay),
                          reach = step_ * root / weight1_, floor = T(options_.epsilon) * root](
-                            auto& tally, auto& next, auto& m, auto& v, const auto& x,
+                            auto& totals, auto& next, auto& m, auto& v, const auto& x,
                             const auto& g) {
       m = keep1 * m + take1 * g;
       v = keep2 * v + take2 * g * g;
       next = shrink * x - reach * m / (simd::sqrt(v) + floor);
-      tally.sum[0] += next;
+      totals.sum[0] += next;
     };
     return space.write_trial(true, [&](auto& next) {
       return sweep<1>(space.execution, kernel, next, mean_, square_, std::as_const(space.position),

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "../kinetic/quadratic.hpp"
+#include "momentum/measure_step.hpp"
 #include "momentum/particle.hpp"
-#include "momentum/sounding.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -45,14 +45,14 @@ class FireRule {
 
   void begin(Space& space) {
     step_ = tunes_itself() ? particle_.first_step(space, 2) : T(*options_.step);
-    ceiling_.set(space.value + kinetic_energy(space));
+    reference_.set(space.value + kinetic_energy(space));
   }
 
   bool propose(Space& space) {
-    const T unit = 1 / std::max(space.gradient_norm, smallest<T>);
-    const auto measure = [=](auto& tally, const auto& v, const auto& g) {
-      tally.sum[0] += v * v;
-      tally.sum[1] -= unit * g * v;
+    const T unit = 1 / maximum(space.gradient_norm, smallest<T>);
+    const auto measure = [=](auto& totals, const auto& v, const auto& g) {
+      totals.sum[0] += v * v;
+      totals.sum[1] -= unit * g * v;
     };
     const auto [squares, power] =
         sweep<2>(space.execution, measure, std::as_const(momentum()), std::as_const(space.gradient))
@@ -64,7 +64,7 @@ class FireRule {
 
     const T mix = speed > 0 ? alpha_ : 0;
     if (speed > 0 && ++downhill_ > delay) {
-      step_ = std::min(T(1.1) * step_, tunes_itself() ? largest<T> : T(10 * *options_.step));
+      step_ = minimum(T(1.1) * step_, tunes_itself() ? largest<T> : T(10 * *options_.step));
       alpha_ *= T(0.99);
     }
     return particle_.advance(space, {step_, 1, tunes_itself(), false}, 1 - mix,
@@ -73,26 +73,27 @@ class FireRule {
 
   Verdict judge(Space& space) {
     if (!tunes_itself()) return space.inspect_trial() ? Verdict::accepted : Verdict::diverged;
-    Sounding<T> trial = sound(space, particle_, momentum(), step_);
-    if (retreating_) trial.strain = 0;
-    if (!ceiling_.admits(trial)) {
+    StepMeasurement<T> trial = measure_step(space, particle_, momentum(), step_);
+    if (retreating_) trial.scaled_curvature = 0;
+    if (!reference_.admits(trial)) {
       fill(space.execution, momentum(), 0);
       step_ /= std::sqrt(shrink_.next());
       downhill_ = 0;
       return step_ > 0 ? Verdict::retry : Verdict::stalled;
     }
     shrink_.reset();
-    if (retreating_) ceiling_.lower_to(trial.value);
+    if (retreating_) reference_.lower_to(trial.value);
     // The step is held where step * frequency is 1, and reaches that quickly at first.
     if (!retreating_) {
-      step_ *= std::clamp(1 / std::sqrt(trial.strain), T(0.25), steps_ < delay / 4 ? T(4) : T(1));
+      step_ *= std::clamp(1 / std::sqrt(trial.scaled_curvature), T(0.25),
+                          steps_ < delay / 4 ? T(4) : T(1));
     }
     return Verdict::accepted;
   }
 
   void serialize(auto& archive) {
     archive.expect(std::string_view("Fire"), options_.step);
-    archive(particle_, ceiling_, shrink_, step_, alpha_, steps_, downhill_, retreating_);
+    archive(particle_, reference_, shrink_, step_, alpha_, steps_, downhill_, retreating_);
   }
 
  private:
@@ -113,8 +114,8 @@ class FireRule {
 
   Particle<Space, QuadraticKinetic> particle_;
   FireOptions options_;
-  Ceiling<T> ceiling_;
-  Leap<T> shrink_;
+  ReferenceValue<T> reference_;
+  SquaringFactor<T> shrink_;
   T step_ = not_a_number<T>;
   T alpha_ = first_alpha;
   std::int64_t steps_ = 0;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "../kinetic/quadratic.hpp"
+#include "momentum/measure_step.hpp"
 #include "momentum/motion.hpp"
-#include "momentum/sounding.hpp"
 
 #include <optional>
 
@@ -42,12 +42,12 @@ class GradientRule {
 
   void serialize(auto& archive) {
     archive.expect(std::string_view("GradientDescent"), options_.step);
-    archive(step_, ceiling_, grow_, shrink_, motion_);
+    archive(step_, reference_, grow_, shrink_, motion_);
   }
 
   void begin(Space& space) {
     step_ = tunes_itself() ? motion_.first_step(space, 1) : T(*options_.step);
-    ceiling_.set(space.value);
+    reference_.set(space.value);
   }
 
   bool propose(Space& space) {
@@ -58,34 +58,37 @@ class GradientRule {
   }
 
   Verdict judge(Space& space) {
-    if (tunes_itself()) return tune(sound(space, motion_, space.gradient, T(1)));
+    if (tunes_itself()) return tune(measure_step(space, motion_, space.gradient, T(1)));
     return space.inspect_trial() ? Verdict::accepted : Verdict::diverged;
   }
 
  private:
-  /// The strain |g+ - g| / |g| is step times the curvature met, so step / strain is its inverse.
-  Verdict tune(const Sounding<T>& trial) {
-    if (!ceiling_.admits(trial)) {
+  /// The scaled curvature |g+ - g| / |g| is step times the curvature met, so step / scaled
+  /// curvature is its inverse.
+  Verdict tune(const StepMeasurement<T>& trial) {
+    if (!reference_.admits(trial)) {
       const T leap = 1 / shrink_.next();
-      step_ *= trial.strain > 2 && leap > T(0.1) ? std::max(1 / trial.strain, leap * leap) : leap;
+      step_ *= trial.scaled_curvature > 2 && leap > T(0.1)
+                   ? maximum(1 / trial.scaled_curvature, leap * leap)
+                   : leap;
       grow_.reset();
       return step_ > 0 ? Verdict::retry : Verdict::stalled;
     }
-    ceiling_.lower_to(trial.value);
+    reference_.lower_to(trial.value);
     shrink_.reset();
     const T limit = grow_.next();
-    if (trial.strain * limit > 1) grow_.reset();
-    step_ =
-        std::clamp(step_ * std::clamp(1 / trial.strain, T(0.01), limit), smallest<T>, largest<T>);
+    if (trial.scaled_curvature * limit > 1) grow_.reset();
+    step_ = std::clamp(step_ * std::clamp(1 / trial.scaled_curvature, T(0.01), limit), smallest<T>,
+                       largest<T>);
     return Verdict::accepted;
   }
 
   Motion<Space, K> motion_;
   GradientDescentOptions options_;
   T step_ = not_a_number<T>;
-  Ceiling<T> ceiling_;
-  Leap<T> grow_;
-  Leap<T> shrink_;
+  ReferenceValue<T> reference_;
+  SquaringFactor<T> grow_;
+  SquaringFactor<T> shrink_;
 };
 
 }  // namespace detail

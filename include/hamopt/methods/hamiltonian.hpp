@@ -51,7 +51,7 @@ class HamiltonianScheme {
   }
   [[nodiscard]] std::optional<double> step() const { return options_.step; }
   [[nodiscard]] std::optional<double> damping() const { return options_.damping; }
-  [[nodiscard]] T target_strain() const { return T(1.7); }
+  [[nodiscard]] T target_curvature() const { return T(1.7); }
   [[nodiscard]] bool is_first_explicit() const {
     return options_.integrator == Integrator::first_explicit;
   }
@@ -65,34 +65,36 @@ class HamiltonianScheme {
   }
 
   template <class Particle>
-  bool propose(Space& space, Particle& particle, const Pace<T>& pace) {
+  bool propose(Space& space, Particle& particle, const StepParameters<T>& parameters) {
     switch (options_.integrator) {
       case Integrator::second_explicit:
         // From rest this scheme would not move, and the tuner would learn nothing.
-        if (pace.at_rest) return particle.advance(space, pace, T(0), pace.step);
-        return space.write_trial(particle.may_spend_gradient(pace), [&](auto& next) {
-          return particle.drift(space, next, pace.step, particle.momentum);
+        if (parameters.at_rest) return particle.advance(space, parameters, T(0), parameters.step);
+        return space.write_trial(particle.may_spend_gradient(parameters), [&](auto& next) {
+          return particle.drift(space, next, parameters.step, particle.momentum);
         });
-      case Integrator::implicit: return implicit_->propose(space, particle, pace);
+      case Integrator::implicit: return implicit_->propose(space, particle, parameters);
       case Integrator::leapfrog:
-        return particle.advance(space, pace, std::sqrt(pace.keep), pace.step / 2);
-      default: return particle.advance(space, pace, pace.keep, pace.keep * pace.step);
+        return particle.advance(space, parameters, std::sqrt(parameters.keep), parameters.step / 2);
+      default:
+        return particle.advance(space, parameters, parameters.keep,
+                                parameters.keep * parameters.step);
     }
   }
 
   template <class Particle>
-  Verdict solve(Space& space, Particle& particle, const Pace<T>& pace) {
-    return implicit_ ? implicit_->judge(space, particle, pace) : Verdict::accepted;
+  Verdict solve(Space& space, Particle& particle, const StepParameters<T>& parameters) {
+    return implicit_ ? implicit_->judge(space, particle, parameters) : Verdict::accepted;
   }
 
   template <class Particle>
-  void finish(Space& space, Particle& particle, const Pace<T>& pace) const {
+  void finish(Space& space, Particle& particle, const StepParameters<T>& parameters) const {
     auto& p = particle.momentum;
     if (options_.integrator == Integrator::second_explicit) {
-      combine(space.execution, p, pace.keep, p, -pace.step, space.trial_gradient);
+      axpby(space.execution, p, parameters.keep, p, -parameters.step, space.trial_gradient);
     } else if (options_.integrator == Integrator::leapfrog) {
-      const T c = std::sqrt(pace.keep);
-      combine(space.execution, p, c, p, -c * pace.step / 2, space.trial_gradient);
+      const T c = std::sqrt(parameters.keep);
+      axpby(space.execution, p, c, p, -c * parameters.step / 2, space.trial_gradient);
     }
   }
 

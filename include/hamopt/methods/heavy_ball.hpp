@@ -54,13 +54,13 @@ class HeavyBallScheme {
     return options_.learning_rate ? (1 - momentum()) / *step() : options_.damping;
   }
   [[nodiscard]] T retention(T friction) const { return 1 - friction; }
-  [[nodiscard]] T target_strain() const { return T(1.7); }
+  [[nodiscard]] T target_curvature() const { return T(1.7); }
   static constexpr bool is_heavy_ball = true;
   void serialize(auto& archive) { archive.expect(std::string_view("HeavyBall")); }
 
   template <class Particle>
-  bool propose(Space& space, Particle& particle, const Pace<T>& pace) const {
-    return particle.advance(space, pace, pace.keep, pace.step);
+  bool propose(Space& space, Particle& particle, const StepParameters<T>& parameters) const {
+    return particle.advance(space, parameters, parameters.keep, parameters.step);
   }
 
  private:

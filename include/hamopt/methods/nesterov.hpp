@@ -33,7 +33,7 @@ class NesterovScheme : public HeavyBallScheme<Space> {
         scheduled_(!o.damping && !o.momentum),
         restart_(o.restart) {}
 
-  [[nodiscard]] T target_strain() const { return 1; }
+  [[nodiscard]] T target_curvature() const { return 1; }
   static constexpr bool is_heavy_ball = false;
 
   void serialize(auto& archive) {
@@ -42,17 +42,18 @@ class NesterovScheme : public HeavyBallScheme<Space> {
   }
 
   template <class Particle>
-  bool propose(Space& space, Particle& particle, Pace<T> pace) {
-    if (pace.tuned) {
-      Lookahead<Space>::note_drift(space, particle.momentum, pace, 1, 1);
+  bool propose(Space& space, Particle& particle, StepParameters<T> parameters) {
+    if (parameters.tuned) {
+      Lookahead<Space>::note_drift(space, particle.momentum, parameters, 1, 1);
     } else {
-      if (restart_ && Lookahead<Space>::look(space, particle.momentum, pace.step).uphill) age_ = 0;
-      if (scheduled_ || (age_ == 0 && started_)) pace.keep = T(age_) / T(age_ + 3);
+      if (restart_ && Lookahead<Space>::look(space, particle.momentum, parameters.step).uphill)
+        age_ = 0;
+      if (scheduled_ || (age_ == 0 && started_)) parameters.keep = T(age_) / T(age_ + 3);
       ++age_;
       started_ = true;
     }
-    return Lookahead<Space>::advance(space, particle.momentum, pace, pace.step * (1 + pace.keep),
-                                     pace.step);
+    return Lookahead<Space>::advance(space, particle.momentum, parameters,
+                                     parameters.step * (1 + parameters.keep), parameters.step);
   }
 
  private:

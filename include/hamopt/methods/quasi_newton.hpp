@@ -1,10 +1,10 @@
 #pragma once
 
-#include "../core/scatter.hpp"
+#include "../core/pseudorandom.hpp"
 #include "../rule/rule.hpp"
 #include "../search/line_search.hpp"
 #include "../search/power_law.hpp"
-#include "secant/memory.hpp"
+#include "lbfgs/memory.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -40,7 +40,8 @@ class QuasiNewtonRule {
     }
     if constexpr (may_be_small) {
       if (size <= most_with_reserve) {
-        precise_.emplace(space, size <= most_precise ? pairs : 2 * pairs);
+        precise_.emplace(space, size <= most_precise ? pairs : 2 * pairs,
+                         size <= most_precise ? 0 : 2 * pairs);
       }
     }
     is_precise_ = size <= most_precise;
@@ -57,7 +58,7 @@ class QuasiNewtonRule {
     // The first step has length 1, unless x is of quite another size.
     const T size = norm(space.execution, space.position);
     const T length = size > 0 ? std::clamp(T(1), size / 1000, size * 10) : 1;
-    const T unit = std::sqrt(length) / std::sqrt(std::max(space.gradient_norm, smallest<T>));
+    const T unit = std::sqrt(length) / std::sqrt(maximum(space.gradient_norm, smallest<T>));
     with_memory([&](auto& memory) { fill(space.execution, memory.unit(), unit); });
   }
 
@@ -67,16 +68,17 @@ class QuasiNewtonRule {
   void rescale(const Space& space, const typename Space::Vector& scale, T energy) {
     walls_met_ += met_a_wall_ ? 1 : 0;
     T* unit = with_memory([](auto& memory) { return memory.unit().data(); });
-    visit_each<T>(space.execution, scale.size(), [&](auto& /*tally*/, Index i) {
+    visit_each<T>(space.execution, scale.size(), [&](auto& /*totals*/, Index i) {
       const T x = std::abs(space.position.data()[i]);
       const T g = std::abs(space.gradient.data()[i]);
       const T probed = scale.data()[i];
       // A variable far from its goal may be far from its natural size too, and then only g is a
       // guide.
-      const bool near = probed > 0 && (energy == 0 || g * probed * probed < x / 1000);
-      T chosen = near ? probed : std::sqrt(energy) / g;
-      // Against the edge of the domain, one variable can block all: try without a scattered half.
-      if (met_a_wall_ && scatter<T>(i, walls_met_) > 0) chosen *= epsilon<T>;
+      const bool is_close = probed > 0 && (energy == 0 || g * probed * probed < x / 1000);
+      T chosen = is_close ? probed : std::sqrt(energy) / g;
+      // Against the edge of the domain, one variable can block all: try without a pseudorandom
+      // half.
+      if (met_a_wall_ && pseudorandom<T>(i, walls_met_) > 0) chosen *= epsilon<T>;
       if (std::isnormal(chosen)) unit[i] = chosen;
     });
   }
@@ -166,7 +168,7 @@ class QuasiNewtonRule {
     search_.begin({.value = 0,
                    .slope = memory.slope(),
                    .first_step = first_step,
-                   .flatness = T(0.9),
+                   .curvature_condition = T(0.9),
                    .longest = cut ? first_step : infinity<T>,
                    .noise = noise});
   }
@@ -185,7 +187,7 @@ class QuasiNewtonRule {
         rise < T(1e-4) * (first_value_ - space.value) +
                    std::sqrt(epsilon<T>) * std::abs(space.value)) {
       noise_ = 4 * rise;
-      search(space, memory, std::max(t, T(1)), cut_short_ && t >= 1);
+      search(space, memory, maximum(t, T(1)), cut_short_ && t >= 1);
       if (t < 1) return Verdict::retry;
     }
     switch (search_.tell(scaled_rise, slope)) {

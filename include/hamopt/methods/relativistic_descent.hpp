@@ -36,23 +36,25 @@ class RelativisticScheme {
   [[nodiscard]] std::optional<double> step() const { return options_.step; }
   [[nodiscard]] std::optional<double> damping() const { return options_.damping; }
   [[nodiscard]] T retention(T friction) const { return std::exp(-friction); }
-  [[nodiscard]] T target_strain() const { return T(1.7); }
+  [[nodiscard]] T target_curvature() const { return T(1.7); }
   [[nodiscard]] bool is_first_explicit() const { return false; }
   void serialize(auto& archive) {
     archive.expect(std::string_view("RelativisticDescent"), options_.speed_limit, options_.alpha);
   }
 
   template <class Particle>
-  bool propose(Space& space, Particle& particle, const Pace<T>& pace) const {
+  bool propose(Space& space, Particle& particle, const StepParameters<T>& parameters) const {
     const T retreat = T(1 - options_.alpha);
-    if (pace.tuned) Lookahead<Space>::note_drift(space, particle.momentum, pace, T(0.5), retreat);
-    const auto outlook = Lookahead<Space>::look(space, particle.momentum, pace.step);
+    if (parameters.tuned)
+      Lookahead<Space>::note_drift(space, particle.momentum, parameters, T(0.5), retreat);
+    const auto outlook = Lookahead<Space>::look(space, particle.momentum, parameters.step);
     const auto gain = [&](T r) {
       return T(options_.speed_limit) / particle.kinetic().hypotenuse(r);
     };
-    const T ahead = gain(outlook.after) + pace.keep * gain(pace.keep * outlook.after);
-    return Lookahead<Space>::advance(space, particle.momentum, pace, pace.step / 2 * ahead,
-                                     pace.step / 2 * retreat * gain(outlook.before));
+    const T ahead = gain(outlook.after) + parameters.keep * gain(parameters.keep * outlook.after);
+    return Lookahead<Space>::advance(space, particle.momentum, parameters,
+                                     parameters.step / 2 * ahead,
+                                     parameters.step / 2 * retreat * gain(outlook.before));
   }
 
  private:

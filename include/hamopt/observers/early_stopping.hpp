@@ -37,7 +37,8 @@ class EarlyStopping {
 
   template <AnyOptimizer O>
   Action operator()(const O& optimizer) {
-    if (optimizer.steps() % std::max<std::int64_t>(options_.every, 1) != 0) return Action::proceed;
+    if (optimizer.steps() % detail::maximum<std::int64_t>(options_.every, 1) != 0)
+      return Action::proceed;
     if (check(optimizer.position(), optimizer.steps())) return Action::proceed;
     return ++idle_checks_ >= options_.patience ? Action::stop : Action::proceed;
   }

@@ -75,7 +75,7 @@ class ProgressBar {
       constexpr std::string_view full = "############";
       constexpr int width = full.size();
       const int percent =
-          static_cast<int>(std::min<std::int64_t>(100 * steps_ / options_.total_steps, 100));
+          static_cast<int>(detail::minimum<std::int64_t>(100 * steps_ / options_.total_steps, 100));
       std::fprintf(out, "[%-*.*s] %3d%% ", width, width * percent / 100, full.data(), percent);
     }
     std::fprintf(out, "step %6lld   loss %-16.10g |gradient| %.2e%s",

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "../constraint/max_move.hpp"
 #include "../core/status.hpp"
 #include "../execution/serial.hpp"
-#include "../loss/clip.hpp"
-#include "../loss/minibatches.hpp"
-#include "../loss/schedules.hpp"
+#include "../geometry/max_move.hpp"
+#include "../problem/clip.hpp"
+#include "../problem/minibatches.hpp"
+#include "../problem/schedules.hpp"
 
 #include <type_traits>
 #include <utility>

@@ -80,7 +80,7 @@ struct Workspace {
   }
 
   /// Whether the constraint holds entry i where it is.
-  [[nodiscard]] bool is_held([[maybe_unused]] Index i) const {
+  [[nodiscard]] bool is_active([[maybe_unused]] Index i) const {
     if constexpr (has<Role::constraint>) return constraint.holds(position, i);
     return false;
   }
@@ -104,7 +104,7 @@ struct Workspace {
       trial.swap(gradient);
       gradient.swap(trial_gradient);
     }
-    return std::isfinite(checksum) || std::isfinite(detail::peak_of(execution, trial));
+    return std::isfinite(checksum) || std::isfinite(detail::max_norm(execution, trial));
   }
 
   [[no_unique_address]] Execution execution;

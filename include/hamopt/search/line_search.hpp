@@ -19,10 +19,10 @@ class LineSearch {
   };
 
   struct Goal {
-    T value;       ///< phi(0).
-    T slope;       ///< phi'(0), negative.
-    T first_step;  ///< The first t to try.
-    T flatness;    ///< Accept once |phi'(t)| <= flatness |phi'(0)|.
+    T value;                ///< phi(0).
+    T slope;                ///< phi'(0), negative.
+    T first_step;           ///< The first t to try.
+    T curvature_condition;  ///< Accept once |phi'(t)| <= curvature_condition |phi'(0)|.
     T longest =
         infinity<T>;  ///< A step this long is accepted if it is low enough and still falling.
     T noise;          ///< Differences in phi up to this size mean nothing.
@@ -45,14 +45,15 @@ class LineSearch {
     const Sample now{step_, value, slope};
     if (settling_) return is_low(now) ? Outcome::accepted : Outcome::failed;
     const bool low = is_low(now);
-    if (low && std::abs(slope) <= goal_.flatness * -goal_.slope) return Outcome::accepted;
+    if (low && std::abs(slope) <= goal_.curvature_condition * -goal_.slope)
+      return Outcome::accepted;
 
     if (low && slope < 0 && step_ >= goal_.longest) return Outcome::accepted;
 
     const Sample before = low_;
     const T width_before = high_.step - low_.step;
     (low && slope < 0 ? low_ : high_) = now;
-    const bool lower = value < std::min(best_.value, goal_.value - goal_.noise);
+    const bool lower = value < minimum(best_.value, goal_.value - goal_.noise);
     if (low && (lower || (goal_.trusts_slopes && slope < 0 && slope != goal_.slope))) best_ = now;
 
     const bool bracketed = high_.step < infinity<T>;
@@ -72,8 +73,8 @@ class LineSearch {
   }
 
   void serialize(auto& archive) {
-    archive(goal_.value, goal_.slope, goal_.first_step, goal_.flatness, goal_.longest, goal_.noise,
-            goal_.trusts_slopes);
+    archive(goal_.value, goal_.slope, goal_.first_step, goal_.curvature_condition, goal_.longest,
+            goal_.noise, goal_.trusts_slopes);
     for (Sample* sample : {&low_, &high_, &best_}) {
       archive(sample->step, sample->value, sample->slope);
     }
@@ -83,7 +84,7 @@ class LineSearch {
  private:
   static constexpr int most_trials = 40;
   static constexpr T narrowest = T(1e-3);
-  static constexpr T sufficient = T(1e-4);
+  static constexpr T sufficient_decrease = T(1e-4);
 
   struct Sample {
     T step = 0;
@@ -98,10 +99,10 @@ class LineSearch {
   /// Armijo's test, or its form for a parabola where the values cannot decide.
   [[nodiscard]] bool is_low(const Sample& s) const {
     if (!is_finite(s) || s.value > low_.value + goal_.noise) return false;
-    const T wanted = sufficient * s.step * -goal_.slope;
-    if (goal_.value - s.value > std::max(wanted, goal_.noise)) return true;
+    const T wanted = sufficient_decrease * s.step * -goal_.slope;
+    if (goal_.value - s.value > maximum(wanted, goal_.noise)) return true;
     return std::abs(s.value - goal_.value) <= goal_.noise &&
-           s.slope < (1 - 2 * sufficient) * -goal_.slope;
+           s.slope < (1 - 2 * sufficient_decrease) * -goal_.slope;
   }
 
   /// Where a cubic through a and b is least, as a fraction of the way from a to b; NaN if nowhere.
@@ -120,9 +121,9 @@ class LineSearch {
   }
 
   T beyond(const Sample& before) {
-    const T limit = std::min(low_.step * grow_.next(), largest<T>);
+    const T limit = minimum(low_.step * grow_.next(), largest<T>);
     const T guess = before.step + least_fraction(before, low_) * (low_.step - before.step);
-    return guess > low_.step ? std::min(std::max(guess, T(1.1) * low_.step), limit) : limit;
+    return guess > low_.step ? minimum(maximum(guess, T(1.1) * low_.step), limit) : limit;
   }
 
   T between(bool slow) {
@@ -144,8 +145,8 @@ class LineSearch {
   Sample low_;                        // Low enough, and still falling.
   Sample high_{.step = infinity<T>};  // A minimum lies between low_ and this.
   Sample best_;                       // The answer if the slope never flattens.
-  Leap<T> grow_;
-  Leap<T> shrink_;
+  SquaringFactor<T> grow_;
+  SquaringFactor<T> shrink_;
   T step_ = 0;
   int trials_ = 0;
   bool settling_ = false;

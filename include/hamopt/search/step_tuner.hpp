@@ -10,26 +10,26 @@ namespace hamopt::detail {
 
 /// What one trial step showed.
 template <std::floating_point T>
-struct Sounding {
-  T value;      ///< f at the trial point; NaN if it or the gradient is not finite.
-  T strain;     ///< |step (g+ - g)| / |p|, which is (step * frequency)^2 for an oscillator.
-  bool uphill;  ///< <g+, x+ - x> > 0.
+struct StepMeasurement {
+  T value;             ///< f at the trial point; NaN if it or the gradient is not finite.
+  T scaled_curvature;  ///< |step (g+ - g)| / |p|, which is (step * frequency)^2 for an oscillator.
+  bool uphill;         ///< <g+, x+ - x> > 0.
 };
 
 /// Keeps a self-tuning method from climbing: no accepted value is above the ceiling, except by
 /// what looks like noise in the loss while the slope still says downhill.
 template <std::floating_point T>
-class Ceiling {
+class ReferenceValue {
  public:
   void set(T level) { start_ = level_ = level; }
-  void lower_to(T level) { level_ = std::min(level_, level); }
+  void lower_to(T level) { level_ = minimum(level_, level); }
 
-  [[nodiscard]] bool admits(const Sounding<T>& trial) const {
+  [[nodiscard]] bool admits(const StepMeasurement<T>& trial) const {
     const T rise = trial.value - level_;
     const T rounding = rounding_of(level_);
     if (rise < -rounding) return true;
     const T noise = trial.uphill ? 0 : std::sqrt(epsilon<T>) * (start_ - level_);
-    return rise <= rounding + noise && trial.strain < 2;
+    return rise <= rounding + noise && trial.scaled_curvature < 2;
   }
 
   void serialize(auto& archive) { archive(start_, level_); }
@@ -39,8 +39,8 @@ class Ceiling {
   T level_ = 0;
 };
 
-/// Chooses the step and the friction of a momentum method. The step holds the strain below a
-/// target. Friction fades as 3 / t, and the particle is stopped whenever it runs uphill.
+/// Chooses the step and the friction of a momentum method. The step holds the scaled curvature
+/// below a target. Friction fades as 3 / t, and the particle is stopped whenever it runs uphill.
 template <std::floating_point T>
 class StepTuner {
  public:
@@ -50,11 +50,11 @@ class StepTuner {
     go_back,  ///< Reject it, and zero the momentum.
   };
 
-  void begin(T step, T target_strain, T energy, bool at_rest) {
+  void begin(T step, T target_curvature, T energy, bool at_rest) {
     *this = {};
     step_ = step;
-    target_ = target_strain;
-    ceiling_.set(energy);
+    target_ = target_curvature;
+    reference_.set(energy);
     age_ = at_rest ? 0 : 1;
   }
 
@@ -63,12 +63,13 @@ class StepTuner {
   /// The share of its momentum that the particle keeps in the next step.
   [[nodiscard]] T retention() const { return T(age_ + 2) / T(age_ + 5); }
 
-  Order judge(const Sounding<T>& trial, T value) {
-    const T fit = std::sqrt(target_ / trial.strain);  // The factor that would meet the target.
-    if (!ceiling_.admits(trial)) {
+  Order judge(const StepMeasurement<T>& trial, T value) {
+    const T fit =
+        std::sqrt(target_ / trial.scaled_curvature);  // The factor that would meet the target.
+    if (!reference_.admits(trial)) {
       if (at_rest()) {
         const T leap = 1 / shrink_.next();
-        shorten(fit < T(0.5) && leap > T(0.1) ? std::max(fit, leap * leap) : std::sqrt(leap));
+        shorten(fit < T(0.5) && leap > T(0.1) ? maximum(fit, leap * leap) : std::sqrt(leap));
       } else if (!(fit > 1)) {
         shorten(fit > T(0.5) ? fit : T(0.5));
       }
@@ -76,21 +77,21 @@ class StepTuner {
       return Order::go_back;
     }
     shrink_.reset();
-    room_ = std::min(room_, fit);
+    room_ = minimum(room_, fit);
     ++age_;
     --wait_;
-    if (fit < 1) shorten(std::max(fit, T(0.25)));
+    if (fit < 1) shorten(maximum(fit, T(0.25)));
     if (trial.uphill) {
       if (room_ > 2) lengthen(T(1.5));
       // A stiff mode on the edge of stability could otherwise stop the particle at every step.
-      if (age_ <= 2 && trial.strain > 1) shorten(T(0.8));
+      if (age_ <= 2 && trial.scaled_curvature > 1) shorten(T(0.8));
       halt(trial.value);
       return Order::stop;
     }
     if (age_ >= review_) {
       // Lengthen if even the fastest motion seen is too slow to have turned the particle yet.
       const T spare = room_ / std::clamp(T(age_) * T(0.4), T(1.5), 30 + T(age_) / 10);
-      if (spare > 1 && lengthen(std::min(spare, std::sqrt(grow_.next())))) {
+      if (spare > 1 && lengthen(minimum(spare, std::sqrt(grow_.next())))) {
         review_ = age_ + 1;
       } else {
         review_ = 2 * age_;
@@ -104,13 +105,13 @@ class StepTuner {
   /// The particle has been stopped from outside, and its mass changed to suit a step `growth` times
   /// as long.
   void rest(T growth, T value) {
-    step_ = std::min(step_ * growth, largest<T>);
+    step_ = minimum(step_ * growth, largest<T>);
     if (growth != 1) wait_ = patience_ = 0;
     halt(value);
   }
 
   void serialize(auto& archive) {
-    archive(ceiling_, grow_, shrink_, step_, target_, room_, age_, review_, patience_, wait_,
+    archive(reference_, grow_, shrink_, step_, target_, room_, age_, review_, patience_, wait_,
             proven_, lengthening_);
   }
 
@@ -120,7 +121,7 @@ class StepTuner {
   void shorten(T factor) {
     step_ *= factor;
     if (lengthening_) patience_ = 4 * patience_ + 4;
-    wait_ = std::max(wait_, lengthening_ ? patience_ : 0);
+    wait_ = maximum(wait_, lengthening_ ? patience_ : 0);
     lengthening_ = false;
   }
 
@@ -131,21 +132,21 @@ class StepTuner {
       proven_ = step_;
     }
     lengthening_ = true;
-    step_ = std::min(step_ * factor, largest<T>);
+    step_ = minimum(step_ * factor, largest<T>);
     return true;
   }
 
   void halt(T value) {
-    ceiling_.lower_to(value);
+    reference_.lower_to(value);
     grow_.reset();
     age_ = 0;
     review_ = 1;
     room_ = infinity<T>;
   }
 
-  Ceiling<T> ceiling_;
-  Leap<T> grow_;
-  Leap<T> shrink_;
+  ReferenceValue<T> reference_;
+  SquaringFactor<T> grow_;
+  SquaringFactor<T> shrink_;
   T step_ = 0;
   T target_ = 0;
   T room_ = infinity<T>;  // The least `fit` since the last review.

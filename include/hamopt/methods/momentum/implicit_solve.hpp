@@ -32,19 +32,19 @@ class ImplicitSolve {
         curved_(space.new_vector()) {}
 
   template <class Particle>
-  bool propose(Space& space, Particle& particle, const Pace<T>& pace) {
-    if (iterations_ == 0) start(space, particle, pace);
+  bool propose(Space& space, Particle& particle, const StepParameters<T>& parameters) {
+    if (iterations_ == 0) start(space, particle, parameters);
     const T t = closing_ ? 0 : search_.step();
     return space.write_trial(false, [&](auto& next) {
       if constexpr (Particle::is_quadratic) {
-        const auto kernel = [t, step = pace.step, velocity = particle.entry_velocity()](
-                                auto& tally, auto& trial, auto& q, auto& v, const auto& x,
+        const auto kernel = [t, step = parameters.step, velocity = particle.entry_velocity()](
+                                auto& totals, auto& trial, auto& q, auto& v, const auto& x,
                                 const auto& base, const auto& direction, const auto&... weight) {
           q = base + t * direction;
           v = velocity(q, weight...);
           trial = x + step * v;
-          tally.sum[0] += trial;
-          tally.sum[1] += q / 2 * v;
+          totals.sum[0] += trial;
+          totals.sum[1] += q / 2 * v;
         };
         const auto sum = particle
                              .template sweep_with_weights<2>(
@@ -54,25 +54,26 @@ class ImplicitSolve {
         kinetic_ = sum[1];
         return sum[0];
       } else {
-        combine(space.execution, q_, 1, base_, t, direction_);
+        axpby(space.execution, q_, 1, base_, t, direction_);
         kinetic_ = particle.evaluate(space, q_, velocity_);
-        return combine(space.execution, next, 1, space.position, pace.step, velocity_);
+        return axpby(space.execution, next, 1, space.position, parameters.step, velocity_);
       }
     });
   }
 
   template <class Particle>
-  Verdict judge(Space& space, Particle& particle, const Pace<T>& pace) {
+  Verdict judge(Space& space, Particle& particle, const StepParameters<T>& parameters) {
     const auto& execution = space.execution;
-    const T push = pace.step * pace.keep;
-    const auto kernel = [push, keep = pace.keep](auto& tally, auto& r, const auto& q, const auto& p,
-                                                 const auto& v, const auto& g) {
+    const T push = parameters.step * parameters.keep;
+    const auto kernel = [push, keep = parameters.keep](auto& totals, auto& r, const auto& q,
+                                                       const auto& p, const auto& v,
+                                                       const auto& g) {
       const auto gained = q - keep * p;
       r = gained + push * g;
-      tally.sum[0] += gained * v;
-      tally.sum[1] += g * g;
-      tally.sum[2] += r * r;
-      tally.sum[3] += q * q;
+      totals.sum[0] += gained * v;
+      totals.sum[1] += g * g;
+      totals.sum[2] += r * r;
+      totals.sum[3] += q * q;
     };
     const auto [pull, g_squares, r_squares, q_squares] =
         sweep<4>(execution, kernel, residual_, std::as_const(q_), std::as_const(particle.momentum),
@@ -86,10 +87,10 @@ class ImplicitSolve {
     const T length = norm_from(execution, q_, q_squares);
     const T terms = length + push * space.trial_gradient_norm;
     // A tuned step is a means to an end, and need not be solved to the last digit.
-    const T tolerance = pace.tuned ? T(1e-3) : 64 * epsilon<T>;
+    const T tolerance = parameters.tuned ? T(1e-3) : 64 * epsilon<T>;
     if (closing_ || size <= tolerance * terms) return accept(particle);
 
-    const T psi = pull - kinetic_ + pace.keep * space.trial_value;
+    const T psi = pull - kinetic_ + parameters.keep * space.trial_value;
     const KineticHessian<Space, Particle> hessian{space, particle, q_, length, curved_, velocity_};
     const auto along = hessian.apply(direction_, residual_, residual_);
     const T slope = along.first;
@@ -101,8 +102,8 @@ class ImplicitSolve {
     // The residual has met the rounding in g once it no longer falls and x no longer moves.
     const auto resolved = [&] {
       return size <= std::sqrt(epsilon<T>) * terms ||
-             pace.step * search_.step() * along.peak <=
-                 4 * epsilon<T> * peak_of(execution, space.trial);
+             parameters.step * search_.step() * along.max_norm <=
+                 4 * epsilon<T> * max_norm(execution, space.trial);
     };
     if (size < T(0.9) * least_size_) {
       least_size_ = size;
@@ -128,12 +129,12 @@ class ImplicitSolve {
 
   /// Starts from q = 0, where the loss is known. The first trial is the first explicit step.
   template <class Particle>
-  void start(Space& space, Particle& particle, const Pace<T>& pace) {
+  void start(Space& space, Particle& particle, const StepParameters<T>& parameters) {
     const auto& execution = space.execution;
     if (std::isnan(start_value_)) start_value_ = space.value;
     fill(execution, base_, 0);
-    const T squares = combine(execution, base_residual_, -pace.keep, particle.momentum,
-                              pace.step * pace.keep, space.gradient);
+    const T squares = axpby(execution, base_residual_, -parameters.keep, particle.momentum,
+                            parameters.step * parameters.keep, space.gradient);
     scale(execution, direction_, -1, base_residual_);
     // K may be zero or infinite at q = 0, so the slope is that of the chord to the first trial.
     scale(execution, q_, first_step_, direction_);
@@ -146,19 +147,19 @@ class ImplicitSolve {
     idle_ = 0;
     closing_ = false;
     steepest_ = true;
-    aim(pace.keep * space.value, -weight_, first_step_);
+    aim(parameters.keep * space.value, -weight_, first_step_);
   }
 
   /// Polak and Ribiere's next direction, in the inner product of K.
   void turn(Space& space, const HessianProducts<T>& products, T psi, T old_slope) {
     const T weight = products.first;
     const T overlap = products.second;
-    T beta = std::max((weight - overlap) / weight_, T(0));
+    T beta = maximum((weight - overlap) / weight_, T(0));
     if (!(beta * old_slope < weight / 2) || !std::isfinite(beta)) beta = 0;
-    if (iterations_ == 2) first_step_ = std::min(search_.step(), T(1));
+    if (iterations_ == 2) first_step_ = minimum(search_.step(), T(1));
     const T slope = beta * old_slope - weight;
-    const T step = std::min(search_.step(), T(1));
-    combine(space.execution, direction_, beta, direction_, -1, residual_);
+    const T step = minimum(search_.step(), T(1));
+    axpby(space.execution, direction_, beta, direction_, -1, residual_);
     base_.swap(q_);
     base_residual_.swap(residual_);
     weight_ = weight;
@@ -171,7 +172,7 @@ class ImplicitSolve {
     search_.begin({.value = psi,
                    .slope = slope,
                    .first_step = step,
-                   .flatness = T(0.01),
+                   .curvature_condition = T(0.01),
                    .noise = noise_,
                    .trusts_slopes = true});
   }

@@ -10,9 +10,9 @@ namespace hamopt::detail {
 
 template <std::floating_point T>
 struct HessianProducts {
-  T first;   ///< <a, K u>.
-  T second;  ///< <b, K u>.
-  T peak;    ///< About the largest entry of K u.
+  T first;     ///< <a, K u>.
+  T second;    ///< <b, K u>.
+  T max_norm;  ///< About the largest entry of K u.
 };
 
 /// K, the Hessian of a motion's kinetic energy at the momentum q, whose norm is `length`. It may
@@ -37,13 +37,13 @@ struct KineticHessian {
 
   /// `run(kernel)` sweeps a, b, and the arrays from which `curved` makes K u.
   static HessianProducts<T> products_with(const auto& curved, const auto& run) {
-    const auto sums = run([=](auto& tally, const auto& a, const auto& b, const auto&... rest) {
+    const auto sums = run([=](auto& totals, const auto& a, const auto& b, const auto&... rest) {
       const auto image = curved(rest...);
-      tally.sum[0] += a * image;
-      tally.sum[1] += b * image;
-      tally.peak[0] = simd::max(tally.peak[0], simd::abs(image));
+      totals.sum[0] += a * image;
+      totals.sum[1] += b * image;
+      totals.max[0] = maximum(totals.max[0], simd::abs(image));
     });
-    return {sums.sum[0], sums.sum[1], sums.peak[0]};
+    return {sums.sum[0], sums.sum[1], sums.max[0]};
   }
 
   /// K is k'' along q, and k' / |q| across it.
@@ -65,9 +65,9 @@ struct KineticHessian {
                                                   const Vector& b) const {
     const T size = norm(space.execution, u);
     const T h = size > 0 && length > 0 ? std::cbrt(epsilon<T>) * length / size : 1;
-    combine(space.execution, space.scratch, 1, q, h, u);
+    axpby(space.execution, space.scratch, 1, q, h, u);
     motion.evaluate(space, space.scratch, ahead);
-    combine(space.execution, space.scratch, 1, q, -h, u);
+    axpby(space.execution, space.scratch, 1, q, -h, u);
     motion.evaluate(space, space.scratch, behind);
     const auto difference = [inverse = 1 / (2 * h)](const auto& high, const auto& low) {
       return inverse * (high - low);

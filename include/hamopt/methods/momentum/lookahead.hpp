@@ -25,33 +25,34 @@ class Lookahead {
     // In units of the impulse, or else of p, the squares stay in range.
     const T impulse = std::clamp(step * space.gradient_norm, smallest<T> / epsilon<T>, largest<T>);
     const auto measure = [&](T unit) {
-      const auto kernel = [=, push = unit * step](auto& tally, const auto& momentum,
+      const auto kernel = [=, push = unit * step](auto& totals, const auto& momentum,
                                                   const auto& g) {
         const auto before = unit * momentum;
         const auto after = before - push * g;
-        tally.sum[0] += before * before;
-        tally.sum[1] += after * after;
-        tally.sum[2] += push * g * after;
+        totals.sum[0] += before * before;
+        totals.sum[1] += after * after;
+        totals.sum[2] += push * g * after;
       };
       const auto sums = sweep<3>(space.execution, kernel, p, space.gradient).sum;
       return Outlook{std::sqrt(sums[0]) / unit, std::sqrt(sums[1]) / unit, sums[2] > 0};
     };
-    const Outlook outlook = measure(std::min(1 / impulse, largest<T> / std::max(step, T(1))));
+    const Outlook outlook = measure(minimum(1 / impulse, largest<T> / maximum(step, T(1))));
     return std::isfinite(outlook.before) ? outlook : measure(1 / norm(space.execution, p));
   }
 
   /// The velocities are given as factors: reach v(q) + reach v(p+) = ahead q, and
   /// reach retreat v(p) = behind p.
-  static bool advance(Space& space, typename Space::Vector& p, const Pace<T>& pace, T ahead,
-                      T behind) {
-    const auto kernel = [=, step = pace.step, keep = pace.keep](
-                            auto& tally, auto& next, auto& momentum, const auto& y, const auto& g) {
+  static bool advance(Space& space, typename Space::Vector& p, const StepParameters<T>& parameters,
+                      T ahead, T behind) {
+    const auto kernel = [=, step = parameters.step, keep = parameters.keep](
+                            auto& totals, auto& next, auto& momentum, const auto& y,
+                            const auto& g) {
       const auto q = momentum - step * g;
       next = y + (ahead * q - behind * momentum);
       momentum = keep * q;
-      tally.sum[0] += next;
+      totals.sum[0] += next;
     };
-    return space.write_trial(!pace.tuned, [&](auto& next) {
+    return space.write_trial(!parameters.tuned, [&](auto& next) {
       return sweep<1>(space.execution, kernel, next, p, std::as_const(space.position),
                       std::as_const(space.gradient))
           .sum[0];
@@ -59,11 +60,11 @@ class Lookahead {
   }
 
   /// Leaves in the scratch vector the momentum that would make the same move in one plain drift.
-  static void note_drift(Space& space, const typename Space::Vector& p, const Pace<T>& pace,
-                         T share, T retreat) {
-    const T ahead = share * (1 + pace.keep);
-    combine(space.execution, space.scratch, ahead - share * retreat, p, -ahead * pace.step,
-            space.gradient);
+  static void note_drift(Space& space, const typename Space::Vector& p,
+                         const StepParameters<T>& parameters, T share, T retreat) {
+    const T ahead = share * (1 + parameters.keep);
+    axpby(space.execution, space.scratch, ahead - share * retreat, p, -ahead * parameters.step,
+          space.gradient);
   }
 };
 

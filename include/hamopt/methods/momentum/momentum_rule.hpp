@@ -1,7 +1,7 @@
 #pragma once
 
+#include "measure_step.hpp"
 #include "particle.hpp"
-#include "sounding.hpp"
 
 #include <optional>
 #include <utility>
@@ -12,7 +12,7 @@ template <class Scheme>
 concept IsHeavyBall = Scheme::is_heavy_ball;
 
 /// Runs a scheme (a discretisation of the conformal flow) at a given or a tuned step. A scheme has
-/// `fault`, `step`, `damping`, `retention`, `target_strain` and `propose`, and may have `solve`
+/// `fault`, `step`, `damping`, `retention`, `target_curvature` and `propose`, and may have `solve`
 /// (inner iterations) and `finish` (a kick with the new gradient). One that does not move along its
 /// momentum has `notes_drift`, and leaves the momentum that it did move along in the scratch
 /// vector.
@@ -36,7 +36,7 @@ class MomentumRule {
     return particle_.fault(space);
   }
   [[nodiscard]] bool tunes_itself() const { return !scheme_.step(); }
-  [[nodiscard]] T step_size() const { return pace_.step; }
+  [[nodiscard]] T step_size() const { return parameters_.step; }
 
   [[nodiscard]] const Vector& momentum() const { return particle_.momentum; }
   [[nodiscard]] Vector& momentum() { return particle_.momentum; }
@@ -45,42 +45,42 @@ class MomentumRule {
   }
   /// The gradient that would stop the particle within one step.
   [[nodiscard]] T stopping_force(const Space& space) const {
-    return norm(space.execution, particle_.momentum) / pace_.step;
+    return norm(space.execution, particle_.momentum) / parameters_.step;
   }
 
   static constexpr bool takes_kinetic = requires { Scheme::takes_kinetic; };
   /// The factor on the gradient in the next move.
   [[nodiscard]] T learning_rate() const requires IsHeavyBall<Scheme> {
-    return pace_.step * pace_.step;
+    return parameters_.step * parameters_.step;
   }
 
   void scale_step(T step_factor, T damping_factor) {
     const T step = step_factor * T(*scheme_.step());
     const T keep = scheme_.retention(step * damping_factor * T(scheme_.damping().value_or(1)));
-    if (step != pace_.step || keep != pace_.keep) particle_.foreseen_squares.reset();
-    pace_ = {step, keep, false, false};
+    if (step != parameters_.step || keep != parameters_.keep) particle_.foreseen_squares.reset();
+    parameters_ = {step, keep, false, false};
   }
 
   void serialize(auto& archive) {
     archive(scheme_);
     archive.expect(scheme_.step(), scheme_.damping());
-    archive(particle_, tuner_, pace_);
+    archive(particle_, tuner_, parameters_);
   }
 
   void begin(Space& space) {
     particle_.foreseen_squares.reset();
     if (!tunes_itself()) return scale_step(1, 1);
     const T kinetic = kinetic_energy(space);
-    tuner_.begin(particle_.first_step(space, 2), scheme_.target_strain(), space.value + kinetic,
+    tuner_.begin(particle_.first_step(space, 2), scheme_.target_curvature(), space.value + kinetic,
                  kinetic == 0);
     follow_tuner();
   }
 
-  bool propose(Space& space) { return scheme_.propose(space, particle_, pace_); }
+  bool propose(Space& space) { return scheme_.propose(space, particle_, parameters_); }
 
   Verdict judge(Space& space) {
-    if constexpr (requires { scheme_.solve(space, particle_, pace_); }) {
-      const Verdict inner = scheme_.solve(space, particle_, pace_);
+    if constexpr (requires { scheme_.solve(space, particle_, parameters_); }) {
+      const Verdict inner = scheme_.solve(space, particle_, parameters_);
       if (inner == Verdict::retry) return inner;
       if (inner != Verdict::accepted) {
         if (!tunes_itself()) return inner;
@@ -101,7 +101,8 @@ class MomentumRule {
   bool inspect(Space& space) {
     if constexpr (Particle<Space, K>::radial) {
       if (scheme_.is_first_explicit()) {
-        return particle_.inspect_and_foresee(space, pace_.keep, pace_.keep * pace_.step);
+        return particle_.inspect_and_foresee(space, parameters_.keep,
+                                             parameters_.keep * parameters_.step);
       }
     }
     return space.inspect_trial();
@@ -109,7 +110,8 @@ class MomentumRule {
 
   Verdict tune(Space& space) {
     const Vector& moved_by = notes_drift ? space.scratch : particle_.momentum;
-    const Order order = tuner_.judge(sound(space, particle_, moved_by, pace_.step), space.value);
+    const Order order =
+        tuner_.judge(measure_step(space, particle_, moved_by, parameters_.step), space.value);
     if (order == Order::go_on) {
       finish(space);
     } else {
@@ -118,7 +120,7 @@ class MomentumRule {
     if (order != Order::go_back) learn(space, order == Order::stop);
     follow_tuner();
     if (order != Order::go_back) return Verdict::accepted;
-    return pace_.step > 0 ? Verdict::retry : Verdict::stalled;
+    return parameters_.step > 0 ? Verdict::retry : Verdict::stalled;
   }
 
   /// A learned mass changes only at rest, so that between restarts the energy law holds.
@@ -134,20 +136,20 @@ class MomentumRule {
   void follow_tuner() {
     const T step = tuner_.step();
     const auto damping = scheme_.damping();
-    pace_ = {step, damping ? 1 / (1 + step * T(*damping)) : tuner_.retention(), true,
-             tuner_.at_rest()};
+    parameters_ = {step, damping ? 1 / (1 + step * T(*damping)) : tuner_.retention(), true,
+                   tuner_.at_rest()};
   }
 
   void finish(Space& space) {
-    if constexpr (requires { scheme_.finish(space, particle_, pace_); }) {
-      scheme_.finish(space, particle_, pace_);
+    if constexpr (requires { scheme_.finish(space, particle_, parameters_); }) {
+      scheme_.finish(space, particle_, parameters_);
     }
   }
 
   Particle<Space, K> particle_;
   Scheme scheme_;
   StepTuner<T> tuner_;
-  Pace<T> pace_{not_a_number<T>, 0, false, false};
+  StepParameters<T> parameters_{not_a_number<T>, 0, false, false};
 };
 
 }  // namespace hamopt::detail

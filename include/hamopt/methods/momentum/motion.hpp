@@ -47,22 +47,22 @@ class Motion {
   T drift(const Space& space, Vector& out, T step, const Vector& p,
           std::optional<T> squares = {}) const {
     if constexpr (entrywise) {
-      const auto kernel = [step, velocity = entry_velocity()](auto& tally, auto& next,
+      const auto kernel = [step, velocity = entry_velocity()](auto& totals, auto& next,
                                                               const auto& x, const auto& q,
                                                               const auto&... weight) {
         next = x + step * velocity(q, weight...);
-        tally.sum[0] += next;
+        totals.sum[0] += next;
       };
       return sweep_with_weights(space, kernel, out, space.position, p).sum[0];
     } else {
       if constexpr (radial) {
         const T length = squares ? std::sqrt(*squares) : norm(space.execution, p);
         if (is_well_scaled(length * length)) {
-          return combine(space.execution, out, 1, space.position, step * gain(length), p);
+          return axpby(space.execution, out, 1, space.position, step * gain(length), p);
         }
       }
       evaluate(space, p, velocity_);
-      return combine(space.execution, out, 1, space.position, step, velocity_);
+      return axpby(space.execution, out, 1, space.position, step, velocity_);
     }
   }
 
@@ -70,11 +70,11 @@ class Motion {
   T kick_and_drift(const Space& space, Vector& out, T step, Vector& p, T keep, T push,
                    std::optional<T> squares) const {
     const auto fused = [&](T reach, auto velocity) {
-      const auto kernel = [=](auto& tally, auto& next, auto& q, const auto& x, const auto& g,
+      const auto kernel = [=](auto& totals, auto& next, auto& q, const auto& x, const auto& g,
                               const auto&... weight) {
         q = keep * q - push * g;
         next = x + reach * velocity(q, weight...);
-        tally.sum[0] += next;
+        totals.sum[0] += next;
       };
       return sweep_with_weights(space, kernel, out, p, space.position, space.gradient).sum[0];
     };
@@ -86,8 +86,7 @@ class Motion {
           return fused(step * gain(std::sqrt(*squares)), [](const auto& q) { return q; });
         }
       }
-      return drift(space, out, step, p,
-                   combine(space.execution, p, keep, p, -push, space.gradient));
+      return drift(space, out, step, p, axpby(space.execution, p, keep, p, -push, space.gradient));
     }
   }
 
@@ -124,7 +123,7 @@ class Motion {
       evaluate(space, space.scratch, velocity_);
       const T shortfall = wanted / (step * norm(space.execution, velocity_));
       if (shortfall > T(0.25) && shortfall < 4) break;
-      const T bounded = shortfall > 0 ? std::min(shortfall, 1 / epsilon<T>) : epsilon<T>;
+      const T bounded = shortfall > 0 ? minimum(shortfall, 1 / epsilon<T>) : epsilon<T>;
       step *= power == 2 ? std::cbrt(bounded) : bounded;
     }
     return std::clamp(step, smallest<T>, largest<T>);
@@ -135,16 +134,16 @@ class Motion {
     if constexpr (diagonal) {
       return [](const auto& p, const auto& weight) { return weight * p; };
     } else {
-      return [k = kinetic_](const auto& p) { return k.template entry_velocity<T>(p); };
+      return [k = kinetic_](const auto& p) { return detail::entry_velocity<T>(k, p); };
     }
   }
 
-  template <int Sums = 1, int Peaks = 0, class Kernel, class... Arrays>
+  template <int Sums = 1, int Maxima = 0, class Kernel, class... Arrays>
   auto sweep_with_weights(const Space& space, const Kernel& kernel, Arrays&... arrays) const {
     if constexpr (diagonal) {
-      return sweep<Sums, Peaks>(space.execution, kernel, arrays..., kinetic_.inverse_mass());
+      return sweep<Sums, Maxima>(space.execution, kernel, arrays..., kinetic_.inverse_mass());
     } else {
-      return sweep<Sums, Peaks>(space.execution, kernel, arrays...);
+      return sweep<Sums, Maxima>(space.execution, kernel, arrays...);
     }
   }
 

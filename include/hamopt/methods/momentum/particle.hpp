@@ -9,7 +9,7 @@ namespace hamopt::detail {
 
 /// The numbers that a scheme needs for one step.
 template <std::floating_point T>
-struct Pace {
+struct StepParameters {
   T step;
   T keep;  ///< The share of the momentum that friction leaves.
   bool tuned;
@@ -27,12 +27,14 @@ struct Particle : Motion<Space, K> {
   using T = typename Space::Scalar;
 
   /// A step that may be taken back, or learned from, needs the gradient before it.
-  static bool may_spend_gradient(const Pace<T>& pace) { return !pace.tuned && !Particle::learns; }
+  static bool may_spend_gradient(const StepParameters<T>& parameters) {
+    return !parameters.tuned && !Particle::learns;
+  }
 
   /// p = keep p - push g; trial = x + step grad k(p).
-  bool advance(Space& space, const Pace<T>& pace, T keep, T push) {
-    return space.write_trial(may_spend_gradient(pace), [&](auto& next) {
-      return this->kick_and_drift(space, next, pace.step, momentum, keep, push,
+  bool advance(Space& space, const StepParameters<T>& parameters, T keep, T push) {
+    return space.write_trial(may_spend_gradient(parameters), [&](auto& next) {
+      return this->kick_and_drift(space, next, parameters.step, momentum, keep, push,
                                   std::exchange(foreseen_squares, std::nullopt));
     });
   }
@@ -40,10 +42,10 @@ struct Particle : Motion<Space, K> {
   /// Inspects the trial, and in the same pass finds |p|^2 after the next kick, which a radial k
   /// needs before it can drift.
   bool inspect_and_foresee(Space& space, T keep, T push) {
-    const auto kernel = [=](auto& tally, const auto& p, const auto& g) {
+    const auto kernel = [=](auto& totals, const auto& p, const auto& g) {
       const auto kicked = keep * p - push * g;
-      tally.sum[0] += g * g;
-      tally.sum[1] += kicked * kicked;
+      totals.sum[0] += g * g;
+      totals.sum[1] += kicked * kicked;
     };
     const auto sums = sweep<2>(space.execution, kernel, std::as_const(momentum),
                                std::as_const(space.trial_gradient))

@@ -1,0 +1,210 @@
+#pragma once
+
+#include "../core/concepts.hpp"
+#include "../core/numbers.hpp"
+#include "../execution/algebra.hpp"
+#include "kink_test.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace hamopt {
+
+/// `loss(x)` returns f(x), and the gradient comes from differences.
+template <class F, class Vector>
+concept ValueLoss =
+    !Loss<F, Vector> && std::is_invocable_r_v<typename Vector::Scalar, F&, const Vector&>;
+
+namespace detail {
+
+/// Finds the gradient at the trial point from values, by moving one entry of it at a time. Each
+/// variable's step is kept where its second difference is noise^(2/3) F^(1/3), with F the size of
+/// the changes in f: that balances noise against truncation, in any unit.
+template <class Space>
+class Differences {
+  using T = typename Space::Scalar;
+
+ public:
+  explicit Differences(const Space& space) : steps_(space.new_vector()) {}
+
+  [[nodiscard]] bool is_under_way() const { return entry_ >= 0 || kinks_.is_under_way(); }
+  [[nodiscard]] bool has_been_used() const { return !std::isnan(first_value_); }
+  [[nodiscard]] T centre_value() const { return value_; }
+
+  /// Takes one value of the test for a kink at the position.
+  auto seek_kink(Space& space, T value) { return kinks_.tell(space, value, steps_, noise()); }
+
+  /// Takes the value at the trial point, and returns whether the point and its gradient are
+  /// complete. If not, the trial point is the next one wanted.
+  bool tell(Space& space, T value) {
+    if (!is_under_way()) return begin(space, value);
+    space.trial.data()[entry_] = x_;
+    rises_[round_++] = value - value_;
+    if (round_ < (listening_ ? 6 : 2)) return sample(space);
+    return listening_ ? hear_noise(space) : judge_entry(space);
+  }
+
+  void serialize(auto& archive) {
+    archive(steps_, offsets_, rises_, value_, first_value_, x_, size_, noise_, heard_at_,
+            heard_step_, heard_entry_, loudest_change_, loudest_, entry_, round_, tries_, side_,
+            listening_);
+    archive.since(2, kinks_, {});
+  }
+
+ private:
+  bool begin(Space& space, T value) {
+    value_ = value;
+    if (!std::isfinite(value)) return true;
+    if (std::isnan(first_value_)) {
+      first_value_ = value;
+      fill(space.execution, steps_, 0);
+    }
+    size_ = maximum(max_norm(space.execution, space.trial), T(1));
+    space.gradient_noise = 0;
+    loudest_change_ = 0;
+    return next_entry(space);
+  }
+
+  [[nodiscard]] T noise() const { return maximum(noise_, epsilon<T> * std::abs(value_)); }
+
+  bool next_entry(Space& space) {
+    tries_ = side_ = 0;
+    while (++entry_ < steps_.size()) {
+      const auto [low, high] = space.domain(entry_);
+      if (low < high) return aim(space);
+      space.trial_gradient.data()[entry_] = 0;
+    }
+    // The noise often falls with f, and a long step takes curvature for noise, so it is measured
+    // anew.
+    const bool stale =
+        !(std::abs(value_) >= heard_at_ / 100) || steps_.data()[heard_entry_] < heard_step_ / 8;
+    if (loudest_change_ > 0 && stale) return listen(space);
+    return finish();
+  }
+
+  bool finish() {
+    entry_ = -1;
+    return true;
+  }
+
+  /// Two points either side of x or, near a bound or the edge of the domain, both on one side.
+  bool aim(Space& space) {
+    x_ = space.trial.data()[entry_];
+    T& h = steps_.data()[entry_];
+    if (h == 0) h = std::cbrt(epsilon<T>) * (x_ != 0 ? std::abs(x_) : 1);
+    h = std::clamp(h, maximum(256 * epsilon<T> * std::abs(x_), smallest<T>), size_ / 100);
+    const auto [low, high] = space.domain(entry_);
+    offsets_ = {h, -h};
+    if (side_ != 0 || x_ - h <= low || x_ + h >= high) {
+      const bool up = side_ != 0 ? side_ > 0 : high - x_ > x_ - low;
+      const T reach = up ? minimum(h, (high - x_) / 3) : -minimum(h, (x_ - low) / 3);
+      offsets_ = {reach, 2 * reach};
+    }
+    round_ = 0;
+    return sample(space);
+  }
+
+  bool sample(Space& space) {
+    const auto [low, high] = space.domain(entry_);
+    space.trial.data()[entry_] = std::clamp(x_ + offsets_[round_], low, high);
+    offsets_[round_] = space.trial.data()[entry_] - x_;
+    return false;
+  }
+
+  bool judge_entry(Space& space) {
+    const T a = offsets_[0];
+    const T b = offsets_[1];
+    T& h = steps_.data()[entry_];
+    // Bounds a few roundings apart leave nothing to measure.
+    const bool cramped = a == 0 || a == b;
+    const T slope = cramped ? 0 : (rises_[0] * (b / a) - rises_[1] * (a / b)) / (b - a);
+    space.trial_gradient.data()[entry_] = slope;
+    if (cramped) return next_entry(space);
+    if (!std::isfinite(slope)) {
+      if (++tries_ > 8) return finish();
+      if (tries_ == 3 && a * b < 0) side_ = std::isfinite(rises_[0]) ? 1 : -1;
+      h /= 64;
+      return aim(space);
+    }
+    const T first = std::abs(slope * a);
+    const T second = std::abs(2 * (rises_[1] * (a / b) - rises_[0]) * (a / (b - a)));
+    const T drop = first_value_ - value_;
+    const T change =
+        maximum(drop > 0 ? minimum(drop, std::abs(value_)) : std::abs(value_), 1000 * noise());
+    const T wanted = std::cbrt(noise() / change) * std::cbrt(noise() / change) * change;
+    const T signal = maximum(second / wanted, first / wanted * (first / change));
+    if (std::isfinite(signal)) {
+      const T factor = std::clamp(1 / std::sqrt(signal), T(1e-8), T(1e4));
+      const bool has_room =
+          factor > 1 ? h < size_ / 200 && std::abs(a) > h / 2 : h > 512 * epsilon<T> * std::abs(x_);
+      const bool again = has_room && (factor > 100 || factor < T(0.01)) && ++tries_ <= 8;
+      // A step that changes little from one gradient to the next keeps their errors alike.
+      if (again || factor > 2 || factor < T(0.5)) {
+        h *= again ? factor : std::clamp(factor, T(0.1), T(10));
+      }
+      if (again) return aim(space);
+      space.gradient_noise += 4 * noise() * (noise() / maximum(second, wanted));
+    }
+    if (a * b < 0 && first + second > loudest_change_) {
+      loudest_change_ = first + second;
+      loudest_ = entry_;
+    }
+    return next_entry(space);
+  }
+
+  /// Six more points along the variable that changed f most.
+  bool listen(Space& space) {
+    entry_ = heard_entry_ = loudest_;
+    heard_step_ = steps_.data()[entry_];
+    x_ = space.trial.data()[entry_];
+    const auto [low, high] = space.domain(entry_);
+    const T room = minimum(steps_.data()[entry_], minimum(x_ - low, high - x_)) / 4;
+    // Exact spacing, so that rounding x is not taken for noise.
+    const T gap = (std::abs(x_) + room) - std::abs(x_);
+    offsets_ = {-3 * gap, -2 * gap, -gap, gap, 2 * gap, 3 * gap};
+    listening_ = true;
+    round_ = 0;
+    return sample(space);
+  }
+
+  /// A fourth difference of independent noise has 70 times its variance.
+  bool hear_noise(Space& space) {
+    const std::array<T, 7> f = {rises_[0], rises_[1], rises_[2], 0,
+                                rises_[3], rises_[4], rises_[5]};
+    T largest_difference = 0;
+    for (int j = 0; j < 3; ++j) {
+      largest_difference = maximum(largest_difference, std::abs(f[j] - 4 * f[j + 1] + 6 * f[j + 2] -
+                                                                4 * f[j + 3] + f[j + 4]));
+    }
+    const T assumed = noise();
+    noise_ = std::isfinite(largest_difference) ? largest_difference / 8 : 0;
+    heard_at_ = std::abs(value_);
+    listening_ = false;
+    finish();
+    return noise_ <= 100 * assumed || begin(space, value_);
+  }
+
+  typename Space::Vector steps_;
+  KinkTest<Space> kinks_;
+  std::array<T, 6> offsets_{};
+  std::array<T, 6> rises_{};
+  T value_ = 0;
+  T first_value_ = not_a_number<T>;
+  T x_ = 0;  // The entry under way, before it was moved.
+  T size_ = 0;
+  T noise_ = 0;
+  T heard_at_ = not_a_number<T>;  // |f| when the noise was measured.
+  T heard_step_ = 0;
+  Index heard_entry_ = 0;
+  T loudest_change_ = 0;
+  Index loudest_ = 0;
+  Index entry_ = -1;
+  int round_ = 0;
+  int tries_ = 0;
+  int side_ = 0;
+  bool listening_ = false;
+};
+
+}  // namespace detail
+}  // namespace hamopt
