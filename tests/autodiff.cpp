@@ -3,8 +3,17 @@
 
 #include <hamopt/hamopt.hpp>
 
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
+#include <string>
 
 namespace {
 
@@ -102,3 +111,153 @@ TEMPLATE_TEST_CASE("forward mode works in the start's precision", "", float, lon
   CHECK(loss(x, gradient) == product);
   CHECK(gradient == Point(x[1], x[0]));
 }
+
+#ifdef HAMOPT_TEST_REVERSE_MODE
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Enough to overflow each of the four buffers several times.
+constexpr int many_terms = 5000;
+
+/// Whether the gradient of weight * terms * x[0] * x[1] is exact, on the shortest tape there is.
+/// `midway` is called while the tape is being recorded, after the last term.
+bool is_exact(double weight, int terms, const auto& midway) {
+  const auto loss = [&](const auto& x) {
+    adouble sum = 0;
+    for (int i = 0; i < terms; ++i) sum += weight * x[0] * x[1];
+    midway();
+    return sum;
+  };
+  const Eigen::Vector2d x(weight, 3);
+  Eigen::Vector2d gradient;
+  hamopt::reverse_autodiff(loss, {.tape_entries = 1024})(x, gradient);
+  return gradient == weight * terms * x.reverse();
+}
+
+bool is_exact(double weight, int terms) {
+  return is_exact(weight, terms, [] {});
+}
+
+/// The wait status of `work` in a process of its own, which is zero if it returned true.
+int status_in_child(const auto& work) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) {
+    for (const int crash : {SIGSEGV, SIGABRT}) std::signal(crash, SIG_DFL);  // Not Catch's.
+    [&]() noexcept { _exit(work() ? 0 : 1); }();
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+/// An empty working directory, for one test.
+struct InEmptyFolder {
+  InEmptyFolder() {
+    REQUIRE(mkdtemp(folder.data()) != nullptr);
+    fs::current_path(folder);
+  }
+  InEmptyFolder(const InEmptyFolder&) = delete;
+  ~InEmptyFolder() {
+    fs::current_path(before);
+    fs::remove_all(folder);
+  }
+
+  fs::path before = fs::current_path();
+  std::string folder = fs::temp_directory_path() / "hamopt-tapes-XXXXXX";
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(InEmptyFolder, "processes in one folder do not share their spilled tapes") {
+  // Both processes inherit whatever an earlier spill has settled.
+  REQUIRE(is_exact(1, many_terms));
+  CHECK(status_in_child([] {
+          // The other process starts and ends its tape while this one's is half written.
+          std::array<int, 2> go{};
+          if (pipe(go.data()) != 0) return false;
+          char byte = 0;
+          if (fork() == 0) {
+            close(go[1]);
+            _exit(read(go[0], &byte, 1) == 1 && is_exact(5, many_terms) ? 0 : 1);
+          }
+          int other = -1;
+          const auto run_other = [&] {
+            if (write(go[1], &byte, 1) == 1) wait(&other);
+          };
+          return is_exact(2, many_terms, run_other) && other == 0;
+        }) == 0);
+}
+
+TEST_CASE_METHOD(InEmptyFolder, "a spilled tape leaves no file, even if the loss throws") {
+  CHECK(is_exact(2, many_terms, [&] { CHECK(!fs::is_empty(folder)); }));
+  CHECK(fs::is_empty(folder));
+  CHECK_THROWS_AS(is_exact(2, many_terms, [] { throw std::domain_error("no"); }),
+                  std::domain_error);
+  CHECK(fs::is_empty(folder));
+}
+
+TEST_CASE_METHOD(InEmptyFolder, "a tape is exact at every length around that of its buffers") {
+  CHECK(status_in_child([] {
+          Eigen::Vector<double, 1> gradient;
+          for (int terms = 0; terms < 1100; ++terms) {
+            const auto loss = [&](const auto& x) {
+              adouble sum = 0;
+              for (int i = 0; i < terms; ++i) sum += x[0];  // One entry each, so none is skipped.
+              return sum;
+            };
+            hamopt::reverse_autodiff(loss, {1024})(Eigen::Vector<double, 1>(3.0), gradient);
+            if (gradient[0] != terms) return false;
+          }
+          return true;
+        }) == 0);
+  CHECK(fs::is_empty(folder));
+}
+
+TEST_CASE_METHOD(InEmptyFolder, "a tape spills elsewhere if the working directory takes no files") {
+  fs::create_directory("gone");
+  CHECK(status_in_child([&] {
+          setenv("TMPDIR", folder.c_str(), 1);
+          fs::current_path("gone");
+          if (!is_exact(2, 1)) return false;
+          fs::remove(folder + "/gone");  // Unlike a folder's permissions, this stops root too.
+          bool spilled = false;
+          return is_exact(2, many_terms, [&] { spilled = !fs::is_empty(folder); }) && spilled;
+        }) == 0);
+  CHECK(fs::is_empty(folder));
+}
+
+TEST_CASE_METHOD(InEmptyFolder, "a tape that cannot be written throws the cause, and recovers") {
+  const rlim_t bytes = GENERATE(0, 3000, 20'000, 50'000);
+  CHECK(status_in_child([&] {
+          std::signal(SIGXFSZ, SIG_IGN);
+          if (std::freopen("/dev/null", "w", stderr) == nullptr) return false;  // ADOL-C prints.
+          rlimit usual{};
+          getrlimit(RLIMIT_FSIZE, &usual);
+          const rlimit tight{bytes, usual.rlim_max};
+          setrlimit(RLIMIT_FSIZE, &tight);
+          std::string message;
+          try {
+            is_exact(2, many_terms);
+          } catch (const hamopt::TapeError& error) {
+            message = error.what();
+          }
+          setrlimit(RLIMIT_FSIZE, &usual);
+          return message.find("File too large") != std::string::npos && is_exact(2, many_terms);
+        }) == 0);
+  CHECK(fs::is_empty(folder));
+}
+
+TEST_CASE_METHOD(InEmptyFolder, "a program's own tapes keep their file names") {
+  REQUIRE(is_exact(2, many_terms));
+  constexpr short own_tag = 7;
+  constexpr int write_files = 1;
+  trace_on(own_tag);
+  trace_off(write_files);
+  CHECK(fs::exists("ADOLC-Operations_7.tap"));
+  removeTape(own_tag, ADOLC_REMOVE_COMPLETELY);
+}
+
+#endif
