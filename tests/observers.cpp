@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 #include <string>
 
@@ -81,6 +82,40 @@ TEST_CASE("a trace has a header and a row for each chosen step") {
   CHECK(plain.str() == header + row("\n1,2,40,", 80) + row("0.5\n2,3,10,", 20) +
                            row("0.5\n3,4,2.5,", 5) + row("0.5\n4,5,0.625,", 1.25) + "0.5\n");
   CHECK(sparse.str() == header + row(",x1,x2\n3,4,2.5,", 5) + "0.5,1,-2\n");
+}
+
+TEST_CASE("a trace on a full disk throws the cause, however few its rows") {
+  std::ofstream full("/dev/full", std::ios::in);  // `in`, so that it is never created.
+  REQUIRE(full.is_open());
+  const hamopt::TraceOptions options{.every = GENERATE(1, 5)};
+  CHECK_THROWS_MATCHES(
+      run_halving(1, hamopt::CsvTrace(full, options)), hamopt::TraceError,
+      Catch::Matchers::Message("Cannot write the trace at step 1: No space left on device."));
+}
+
+TEST_CASE("a trace throws at the row that is lost, even the last") {
+  struct FillsUp : std::stringbuf {
+    int sync() override { return ++flushes < 4 ? 0 : -1; }
+    int flushes = 0;
+  } disk;
+  std::ostream out(&disk);
+  CHECK_THROWS_WITH(run_halving(4, hamopt::CsvTrace(out)), ContainsSubstring("at step 4:"));
+}
+
+TEST_CASE("a trace that does not flush throws once its stream writes") {
+  std::ofstream full("/dev/full", std::ios::in);
+  REQUIRE(full.is_open());
+  hamopt::CsvTrace trace(full, {.flush = false});
+  CHECK(run_halving(4, trace).steps == 4);
+  const auto overfill_the_buffer = [&] {
+    for (int run = 0; run < 10'000; ++run) run_halving(4, trace);
+  };
+  CHECK_THROWS_WITH(overfill_the_buffer(), ContainsSubstring("No space left on device"));
+}
+
+TEST_CASE("a trace refuses a file that did not open") {
+  std::ofstream unopened("no such folder/trace.csv");
+  CHECK_THROWS_WITH(run_halving(1, hamopt::CsvTrace(unopened)), ContainsSubstring("not open"));
 }
 
 TEST_CASE("early stopping waits out its patience and keeps the best position") {
