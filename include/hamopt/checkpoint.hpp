@@ -2,12 +2,12 @@
 
 // Saves and restores an optimizer at any moment. Needs cereal and Boost.CRC, and throws.
 
-#include "checkpoint/format.hpp"
+#include "checkpoint/set.hpp"
 #include "hamopt.hpp"
 
 #include <chrono>
 #include <filesystem>
-#include <fstream>
+
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -20,12 +20,6 @@ struct CheckpointError : std::runtime_error {
 };
 
 namespace detail {
-
-/// With several ranks, each has a file of its own: FILE.0, FILE.1 and so on.
-std::filesystem::path own_file(std::filesystem::path file, const auto& execution) {
-  const auto [rank, ranks] = execution.place();
-  return ranks > 1 ? file += "." + std::to_string(rank) : file;
-}
 
 /// Does `work`, and throws on every rank if it fails on one.
 void together(const auto& execution, const std::string& task, const auto& work) {
@@ -45,13 +39,27 @@ void together(const auto& execution, const std::string& task, const auto& work) 
 /// Replaces `file` atomically, and returns once it is on the disk.
 template <AnyOptimizer O>
 void save(const O& optimizer, const std::filesystem::path& file) {
-  const auto own = detail::own_file(file, optimizer.execution());
-  const std::string task = "save " + own.string();
-  std::optional<detail::Replacement> replacement;
-  detail::together(optimizer.execution(), task, [&] {
-    detail::write_checkpoint(replacement.emplace(own).temporary(), optimizer);
-  });
-  detail::together(optimizer.execution(), task, [&] { replacement->commit(); });
+  const auto& execution = optimizer.execution();
+  const bool alone = execution.place().second == 1;
+  const auto own = detail::own_file(file, execution);
+  const auto together = [&](const auto& work) {
+    detail::together(execution, "save " + own.string(), work);
+  };
+  std::filesystem::path target;
+  together([&] { target = detail::regular_file_behind(own); });
+  if (!alone) {
+    // The interim names are needed again, so a save that a crash cut short is finished first.
+    const auto whole = detail::file_of_whole_set(target, execution).value_or(target);
+    together([&] {
+      if (whole != target) detail::move_into_place(whole, target);
+    });
+  }
+  std::optional<detail::CheckpointWriter> writer;
+  together([&] { writer.emplace(target); });
+  together([&] { writer->write(optimizer); });
+  const double stamp = execution.sum(writer->checksum());
+  together([&] { writer->finish(stamp, alone ? target : detail::interim_name(target)); });
+  if (!alone) together([&] { detail::move_into_place(detail::interim_name(target), target); });
 }
 
 /// Restores an optimizer that was constructed like the saved one. If it throws, nothing has
@@ -60,19 +68,22 @@ template <AnyOptimizer O>
 void load(O& optimizer, const std::filesystem::path& file) {
   const auto& execution = optimizer.execution();
   const auto own = detail::own_file(file, execution);
-  const std::string task = "load " + own.string();
-  std::ifstream in;
-  detail::Stamp stamp;
-  detail::together(execution, task, [&] {
-    in.open(own, std::ios::binary);
-    if (!in) throw std::system_error(errno, std::generic_category());
-    stamp = detail::read_checkpoint(in, optimizer, true);
-  });
-  if (!execution.same(static_cast<double>(stamp.evaluations)) ||
-      !execution.same(std::isnan(stamp.value) ? 0 : stamp.value)) {
-    throw CheckpointError("Cannot " + task + ": its shards are from different steps.");
+  const auto together = [&](const auto& work) {
+    detail::together(execution, "load " + own.string(), work);
+  };
+  std::filesystem::path source;
+  together([&] { source = detail::regular_file_behind(own); });
+  if (execution.place().second > 1) {
+    source = detail::file_of_whole_set(source, execution).value_or(source);
   }
-  detail::together(execution, task, [&] { detail::read_checkpoint(in, optimizer, false); });
+  std::optional<detail::CheckpointReader> reader;
+  together([&] { reader.emplace(source).index(optimizer); });
+  together([&] { reader->rehearse(optimizer); });
+  const bool one_set = execution.same(reader->stamp());
+  together([&] {
+    if (!one_set) throw std::runtime_error("its shards are from different steps");
+    reader->restore(optimizer);
+  });
 }
 
 /// An observer that saves after the first step, and then whenever `seconds` have passed.

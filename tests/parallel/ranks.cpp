@@ -1,9 +1,11 @@
 // Run by mpirun, on 1, 2 and 4 ranks.
 #include "support/catch.hpp"
+#include "support/files.hpp"
 #include "support/hard.hpp"
 
 #include <hamopt/checkpoint.hpp>
 #include <hamopt/mpi.hpp>
+#include <hamopt/observers.hpp>
 
 #include <cstdlib>
 #include <filesystem>
@@ -163,4 +165,140 @@ TEST_CASE("checkpoints go a shard at a time, and shards of different steps are r
   CHECK_THROWS_WITH(load(untouched, stem + ".late"), ContainsSubstring("different steps"));
   CHECK_THROWS_AS(load(untouched, stem + ".early"), CheckpointError);
   CHECK(untouched.evaluations() == 0);
+}
+
+TEST_CASE("a crash at any point of a save leaves a set that loads, and so does the next") {
+  namespace fs = std::filesystem;
+  const Split split;
+  if (split.ranks == 1) return;
+  const Function f = split.share_of(whole_loss);
+  const QuasiNewton fresh(split.part(zeros), Sharded());
+  const Folder folder;  // Each rank has its own, as on a cluster with local disks.
+  const fs::path own = folder.file.string() + "." + std::to_string(split.rank);
+  const fs::path interim = own.string() + ".next";
+  const auto shard_after = [&](int steps) {
+    save(after_steps(fresh, f, steps), folder.file);
+    return contents(own);
+  };
+  const std::string early = shard_after(2);
+  const std::string late = shard_after(3);
+  const auto steps_loaded = [&] {
+    auto resumed = fresh;
+    load(resumed, folder.file);
+    return resumed.steps();
+  };
+  for (int done = 0; done < 1 << split.ranks; ++done) {
+    const bool is_done = (done >> split.rank & 1) != 0;
+    CAPTURE(done);
+    // In the first round some ranks have their interim file.
+    std::ofstream(own, std::ios::binary) << early;
+    fs::remove(interim);
+    if (is_done) std::ofstream(interim, std::ios::binary) << late;
+    CHECK(steps_loaded() == 2);
+    // In the second all have, and some have renamed it.
+    std::ofstream(interim, std::ios::binary) << late;
+    if (is_done) fs::rename(interim, own);
+    CHECK(steps_loaded() == (done == 0 ? 2 : 3));
+    // The next save fails on one rank, after the others have used their interim names.
+    const fs::path obstacle = own.string() + ".part";
+    if (split.is_last()) fs::create_directory(obstacle);
+    CHECK_THROWS_AS(shard_after(4), CheckpointError);
+    fs::remove(obstacle);
+    CHECK(steps_loaded() == (done == 0 ? 2 : 3));
+  }
+  shard_after(4);
+  CHECK(steps_loaded() == 4);
+  CHECK(folder.entries() == 1);
+}
+
+TEST_CASE("an exception on one rank is thrown on all, and the run then goes on unchanged") {
+  const Split split;
+  const Function f = split.share_of(whole_loss);
+  const auto check = [&](const auto& fresh) {
+    for (const int failing_call : {1, 2, 5}) {
+      const Function flaky = [&, calls = 0](const Vector& x, Vector& g) mutable {
+        const double value = f(x, g);
+        if (++calls == failing_call && split.is_last()) throw std::domain_error("no licence");
+        return value;
+      };
+      auto optimizer = fresh;
+      CHECK_THROWS_WITH(minimize(flaky, optimizer),
+                        ContainsSubstring(split.is_last() ? "no licence" : "another rank"));
+      while (optimizer.steps() < 8) optimizer.step(flaky);
+      CHECK(optimizer.position() == after_steps(fresh, f, 8).position());
+    }
+  };
+  check(QuasiNewton(split.part(zeros), Sharded()));
+  check(QuasiNewton(split.part(zeros), Box{-3, 3}, Sharded()));
+  check(HamiltonianDescent(split.part(zeros), {0.01}, RelativisticKinetic{}, Sharded()));
+
+  const Folder folder;
+  const auto failing = [&](const auto& /*optimizer*/) {
+    if (split.is_last()) throw std::domain_error("disk full");
+  };
+  CHECK_THROWS(minimize(f, QuasiNewton(split.part(zeros), Sharded()), {},
+                        observe_all(failing, Checkpoints(folder.file))));
+  CHECK(Sharded().sum(1) == split.ranks);
+}
+
+TEST_CASE("a group of ranks fits its own data") {
+  const Split split;
+  MPI_Comm group = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, split.rank % 2, 0, &group);
+  const double goal = 10 * (split.rank % 2) + 1;
+  const Function own = quadratic(Matrix::Identity(2, 2), vec({goal, goal}));
+  {
+    const QuasiNewton fresh(vec({0, 0}), Replicated(group));
+    // Wrapped, as in a loss that counts its calls.
+    const Function summed = summed_over_ranks(own);
+    CHECK_THAT(minimize(summed, QuasiNewton(fresh)).x[0], WithinRel(goal, 1e-10));
+    CHECK_THROWS_WITH(value_of(summed, vec({0, 0})), ContainsSubstring("communicator"));
+    if (split.ranks > 1) {
+      CHECK_THROWS_WITH(minimize(summed_over_ranks(own, MPI_COMM_WORLD), QuasiNewton(fresh)),
+                        ContainsSubstring("different ranks"));
+    }
+  }
+  MPI_Comm_free(&group);
+  CHECK(value_of(summed_over_ranks(power_sum(2)), vec({2})) == 2 * split.ranks);
+}
+
+TEST_CASE("replicas that start apart are refused") {
+  const Split split;
+  if (split.ranks == 1) return;
+  const Vector start = vec({1, split.is_last() ? std::nextafter(1.0, 2.0) : 1});
+  const Function summed = summed_over_ranks(power_sum(2));
+  const auto result = minimize(summed, QuasiNewton(start, Replicated()));
+  check_agreed(result, Status::invalid_input);
+  CHECK_THAT(result.message(), ContainsSubstring("different starts"));
+  CHECK_THROWS_WITH(minimize(summed, start), ContainsSubstring("different points"));
+}
+
+TEST_CASE("a kinetic energy acts on all of x, or is refused") {
+  const Split split;
+  const Function f = split.share_of(whole_loss);
+  const auto sharded = [&](const auto& kinetic) {
+    return HamiltonianDescent(split.part(zeros), {0.05}, kinetic, Sharded());
+  };
+  const auto matches = [&](const Function& kinetic, const Function& whole) {
+    const Vector serial =
+        after_steps(HamiltonianDescent(zeros, {0.05}, whole), whole_loss, 10).position();
+    return (after_steps(sharded(kinetic), f, 10).position() - split.part(serial)).norm() < 1e-10;
+  };
+  const Function separable = SeparablePowerKinetic{2, 1.5};
+  const Function radial = RelativisticKinetic{};
+  CHECK(matches(separable, separable));
+  CHECK(matches(split.share_of(radial), radial));
+  if (split.ranks == 1) return;
+
+  // One link between neighbours, on one rank, is enough.
+  const Function linked = [&](const Vector& p, Vector& velocity) {
+    velocity = p;
+    if (split.is_last()) velocity.segment(40, 2) += p.segment(40, 2).reverse() / 2;
+    return p.dot(velocity) / 2;
+  };
+  for (const Function& kinetic : {radial, linked}) {
+    CHECK(sharded(kinetic).status() == Status::invalid_input);
+    CHECK_THAT(sharded(kinetic).message(), ContainsSubstring("PerShard"));
+  }
+  check_agreed(minimize(f, sharded(PerShard{linked})), Status::converged);
 }

@@ -140,7 +140,7 @@ inline std::vector<SavedRun> saved_runs() {
 
   add("quasi-newton", QuasiNewton(start), stiff, 1e-6);
   add("quasi-newton-valley", QuasiNewton(vec({-1.2, 1})), &rosenbrock, 1e-6);
-  add("quasi-newton-long", QuasiNewton(Vector::LinSpaced(257, -1, 2)), stiff, 1e-3);
+  add("quasi-newton-long", QuasiNewton(Vector::LinSpaced(257, -1, 2)), stiff, 1e-4);
   add("quasi-newton-fixed", QuasiNewton(Eigen::Vector3f(-3, 4, 2)), springs(1e3), 1e-2);
   add("quasi-newton-box", QuasiNewton(start, Box{-2, 0.8}), springs(1e3), 1e-6);
   add("quasi-newton-values", QuasiNewton(start), values, 1e-4);

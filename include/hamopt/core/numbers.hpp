@@ -60,6 +60,7 @@ class SquaringFactor {
   void reset() { factor_ = 4; }
 
   void serialize(auto& archive) { archive(factor_); }
+  void serialize(auto& archive, const char* name) { archive.state(name, factor_); }
 
  private:
   T factor_ = 4;

@@ -15,7 +15,7 @@ constexpr std::uint64_t mixed(std::uint64_t bits) {
   return bits ^ (bits >> 32U);
 }
 
-/// A repeatable number of random sign and of size 1/2 to 1.
+/// A repeatable number of random sign and of size 1/2 to 1. Checkpoints depend on its values.
 template <std::floating_point T>
 T pseudorandom(Index index, int pattern) {
   const auto bits = mixed(static_cast<std::uint64_t>(index) * 1021 + pattern);

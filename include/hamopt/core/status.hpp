@@ -7,7 +7,8 @@
 
 namespace hamopt {
 
-/// How a run stands. Only `converged` claims a minimum.
+/// How a run stands. Only `converged` claims a minimum. Checkpoints hold the numbers, so a new
+/// status goes last.
 enum class Status {
   running,
   converged,

@@ -40,6 +40,13 @@ Vector shaped_like(const Vector& model) {
   return result;
 }
 
+template <Parameters Vector>
+Vector zeros_like(const Vector& model) {
+  Vector result = shaped_like(model);
+  result.setZero();
+  return result;
+}
+
 /// A copy by assignment: Eigen's copy constructor draws a false -Wmaybe-uninitialized from g++ 12.
 template <Parameters Vector, Dense Source>
 Vector owned(const Source& source) {

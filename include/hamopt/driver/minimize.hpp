@@ -1,11 +1,10 @@
 #pragma once
 
 #include "../core/result.hpp"
+#include "../termination/criteria.hpp"
 #include "observer.hpp"
 #include "optimizer.hpp"
 #include "optimizers.hpp"
-#include "outset.hpp"
-#include "referee.hpp"
 
 #include <concepts>
 #include <type_traits>
@@ -21,28 +20,31 @@ constexpr bool is_final(Status status) {
          status != Status::out_of_time && status != Status::stopped_by_observer;
 }
 
+template <class O>
+inline constexpr bool has_batches = std::remove_reference_t<O>::Space::template has<Role::batches>;
+
 template <class F, class Optimizer, class Watch>
-Diagnosis run(F& loss, Optimizer& optimizer, const Referee& referee, Watch& observer,
-              Outset<typename Optimizer::Scalar>& outset) {
-  outset.note(optimizer);
+Diagnosis run(F& loss, Optimizer& optimizer, const StoppingCriteria& criteria, Watch& observer,
+              InitialPoint<typename Optimizer::Scalar>& initial) {
+  initial.note(optimizer);
   for (auto observed = optimizer.steps();;) {
-    if (const Status spent = referee.check_budget(optimizer); spent != Status::running) {
+    if (const Status spent = criteria.check_budget(optimizer); spent != Status::running) {
       return {spent};
     }
     optimizer.evaluate(loss);
-    outset.note(optimizer);
-    const Diagnosis diagnosis = [&] {
-      if constexpr (Optimizer::Space::template has<Role::batches>) {
-        if (optimizer.training().is_noisy()) return referee.check_epoch(optimizer, loss);
+    initial.note(optimizer);
+    Diagnosis diagnosis = criteria.check_goals(optimizer);
+    if constexpr (has_batches<Optimizer>) {
+      if (criteria.wants_whole_loss(optimizer)) {
+        diagnosis = criteria.check_whole_loss(optimizer.assess(loss));
       }
-      return referee.check_goals(optimizer);
-    }();
+    }
     const bool over = diagnosis.status != Status::running;
-    if (optimizer.steps() > observed && (over || !optimizer.mid_step())) {
-      observed = optimizer.steps();
-      if (!std::is_same_v<Watch, NoObserver> &&
-          optimizer.execution().any(notify(observer, optimizer) == Action::stop) && !over) {
-        return {Status::stopped_by_observer};
+    if constexpr (!std::is_same_v<Watch, NoObserver>) {
+      if (optimizer.steps() > observed && (over || !optimizer.mid_step())) {
+        observed = optimizer.steps();
+        const auto stops = [&] { return notify(observer, optimizer) == Action::stop; };
+        if (optimizer.execution().any_of(stops) && !over) return {Status::stopped_by_observer};
       }
     }
     if (over) return diagnosis;
@@ -53,45 +55,39 @@ Diagnosis run(F& loss, Optimizer& optimizer, const Referee& referee, Watch& obse
 /// gives its storage to the result.
 template <class F, class O, class Start, class Watch, class Vector = std::remove_cvref_t<Start>>
 Result<Vector> drive(F& loss, O&& optimizer, Start&& start, const Stop& stop, Watch& observer) {
-  const Referee referee(stop, optimizer);
-  Outset<typename Vector::Scalar> outset;
+  const StoppingCriteria criteria(stop, optimizer);
+  InitialPoint<typename Vector::Scalar> initial;
   Diagnosis diagnosis = optimizer.diagnosis();
-  if (optimizer.execution().any(!referee.fault().empty())) {
+  if (optimizer.execution().any(!criteria.fault().empty())) {
     diagnosis = {Status::invalid_input,
-                 referee.fault().empty() ? fault_elsewhere : referee.fault()};
+                 criteria.fault().empty() ? fault_elsewhere : criteria.fault()};
   } else if (!optimizer.has_ended()) {
     if (stop.digits > 0) optimizer.set_digits(stop.digits);
-    // A run that has come to an end is often taken up again with another loss.
-    const auto recheck_after = [&](Status status) {
-      if (is_final(status) && !optimizer.is_waiting()) optimizer.recheck();
-    };
-    recheck_after(optimizer.status());
-    diagnosis = run(loss, optimizer, referee, observer, outset);
-    recheck_after(diagnosis.status);
+    // However a run has stopped, it may be taken up again with another loss.
+    if (is_final(optimizer.status()) && !optimizer.is_waiting()) optimizer.recheck();
+    diagnosis = run(loss, optimizer, criteria, observer, initial);
+    if (is_final(diagnosis.status) && !optimizer.is_waiting()) {
+      optimizer.recheck();
+    } else if (!criteria.has_only_rechecked(optimizer)) {
+      optimizer.interrupt();
+    }
   }
   std::pair level(optimizer.value(), optimizer.gradient_norm());
-  if constexpr (std::remove_reference_t<O>::Space::template has<Role::batches>) {
-    if (optimizer.training().is_noisy() && diagnosis.status != Status::invalid_input) {
-      outset = {};
+  if constexpr (has_batches<O>) {
+    if (optimizer.batches().are_noisy() && diagnosis.status != Status::invalid_input) {
+      initial = {};
       if (stop.max_evaluations > 0) level = optimizer.assess(loss);
     }
   }
-  using Standing = typename decltype(outset)::Standing;
-  const Standing standing = outset.compare(start, optimizer, diagnosis.status == Status::converged);
-  if (standing == Standing::better_basin) {
-    diagnosis = {Status::stalled,
-                 "The run settled above its start, which is returned instead: give a shorter step, "
-                 "or none."};
-  }
-  const bool returns_start = standing != Standing::not_better;
-  if (returns_start) level = {outset.value, outset.gradient_norm};
+  const bool returns_start = initial.is_better(start, optimizer, diagnosis);
+  if (returns_start) level = {initial.value, initial.gradient_norm};
 
   Result<Vector> result{diagnosis,
                         {},
                         level.first,
                         level.second,
-                        referee.evaluations(optimizer),
-                        referee.steps(optimizer)};
+                        criteria.evaluations(optimizer),
+                        criteria.steps(optimizer)};
   if (returns_start || std::is_reference_v<O>) {
     result.x = std::forward<Start>(start);
     if (!returns_start) copy(optimizer.execution(), result.x, optimizer.position());

@@ -21,11 +21,10 @@ concept LossFor = (Space::template has<detail::Role::batches> && BatchLoss<F, Ve
 template <Rule R>
 class Optimizer : public detail::AskTell<R> {
   using Base = detail::AskTell<R>;
-  using Base::has_batches, Base::has_momentum, Base::refuse, Base::end;
-  using Base::space_, Base::rule_, Base::convergence_, Base::training_, Base::diagnosis_;
-  using Base::stage_, Base::pending_, Base::in_step_, Base::rechecking_, Base::bad_starts_,
-      Base::steps_, Base::evaluations_;
-  using Stage = typename Base::Stage;
+  using Base::has_batches, Base::has_momentum, Base::sharded, Base::refuse, Base::end;
+  using Base::space_, Base::rule_, Base::termination_, Base::pipeline_, Base::diagnosis_;
+  using Base::state_, Base::start_was_moved_, Base::steps_, Base::evaluations_;
+  using State = detail::State;
 
  public:
   using UpdateRule = R;
@@ -49,22 +48,48 @@ class Optimizer : public detail::AskTell<R> {
   template <LossFor<Space> F>
   Status evaluate(F&& loss) {
     const Vector& x = ask();
-    if (stage_ == Stage::ended) return status();
-    if constexpr (has_batches) {
-      return tell(static_cast<Scalar>(loss(x, batch(), space_.trial_gradient)));
-    } else if constexpr (Loss<F, Vector>) {
-      return tell(static_cast<Scalar>(loss(x, space_.trial_gradient)));
+    if (has_ended()) return status();
+    Scalar value = detail::not_a_number<Scalar>;
+    const auto call = [&] {
+      if constexpr (has_batches) {
+        value = static_cast<Scalar>(loss(x, batch(), space_.trial_gradient));
+      } else if constexpr (Loss<F, Vector>) {
+        value = static_cast<Scalar>(loss(x, space_.trial_gradient));
+      } else {
+        value = static_cast<Scalar>(loss(x));
+      }
+      return false;
+    };
+    if constexpr (sharded) {
+      static_assert(!ValueLoss<F, Vector>,
+                    "Differences need all of x on one rank: give a gradient.");
+      // The news of an exception travels with the sum of the values.
+      const auto failure = execution().attempt(call);
+      space_.shard_sum.report_exception(failure != nullptr);
+      tell(value);
+      if (space_.shard_sum.take_failure()) execution().rethrow(failure);
+      return status();
     } else {
-      return tell_value(static_cast<Scalar>(loss(x)));
+      static_cast<void>(execution().any_of(call));
+      if constexpr (!has_batches && ValueLoss<F, Vector>) return tell_value(value);
+      return tell(value);
     }
   }
 
-  /// The mean over all terms at the position, and the norm of its gradient. It counts as an
-  /// evaluation.
+  /// The mean over all terms at the position, and the norm of its gradient, which is NaN under a
+  /// constraint. It counts as an evaluation.
   template <LossFor<Space> F>
   std::pair<Scalar, Scalar> assess(F&& loss) requires has_batches {
     ++evaluations_;
-    return training_.assess(space_, loss);
+    const auto all = batches().all();
+    Vector& gradient = space_.scratch;
+    const auto sum = [&] { return loss(position(), all, gradient); };
+    const Scalar count = Scalar(all.size());
+    const Scalar mean = detail::sum_of_shares<Scalar>(execution(), sum) / count;
+    if constexpr (Space::template has<detail::Role::constraint>) {
+      return {mean + space_.geometry.penalty(space_), detail::not_a_number<Scalar>};
+    }
+    return {mean, detail::norm(execution(), gradient) / count};
   }
 
   [[nodiscard]] const Vector& position() const { return space_.position; }
@@ -88,14 +113,18 @@ class Optimizer : public detail::AskTell<R> {
   /// Sets the momentum, before the first step or between two.
   template <Dense Momentum>
   Status set_momentum(const Momentum& p) requires has_momentum {
-    if (stage_ == Stage::ended) return status();
-    const bool fresh = stage_ == Stage::starting;
+    if (has_ended()) return status();
+    const bool fresh = detail::is_at_start(state_);
     const char* fault = nullptr;
-    if (!fresh && (pending_ || in_step_)) fault = "The momentum cannot be set within a step.";
+    if (!fresh && detail::is_within_step(state_))
+      fault = "The momentum cannot be set within a step.";
     if (!detail::same_shape(p, space_.position)) {
       fault = "The momentum must have the shape of the start.";
     }
     if (!p.template cast<Scalar>().allFinite()) fault = "The momentum holds a NaN or an infinity.";
+    if (detail::replicas_differ(execution(), p.template cast<Scalar>().eval())) {
+      fault = "Replicated ranks were given different momenta.";
+    }
     if (execution().any(fault != nullptr)) {
       if (fault == nullptr) fault = detail::fault_elsewhere;
       // A run must not begin from rest as if nothing had been asked.
@@ -104,7 +133,7 @@ class Optimizer : public detail::AskTell<R> {
     }
     rule_.momentum() = p.template cast<Scalar>();
     if (!fresh) rule_.begin(space_);
-    convergence_.forget_minimum();
+    termination_.forget_minimum();
     diagnosis_ = {};
     return status();
   }
@@ -114,24 +143,36 @@ class Optimizer : public detail::AskTell<R> {
     if (!detail::is_positive(digits)) {
       return refuse("The number of digits must be positive and finite.");
     }
-    convergence_.set_digits(digits);
+    termination_.set_digits(digits);
     return status();
   }
 
   /// Has the position evaluated again before the next step. If the loss has changed, the run then
   /// starts afresh from there.
   Status recheck() {
-    if (pending_) return refuse("recheck() was called between ask() and tell().");
-    if (stage_ == Stage::seeking_kinks) stage_ = Stage::stepping;
-    const bool under_way = stage_ == Stage::stepping || stage_ == Stage::examining;
-    rechecking_ = under_way && !training_.is_noisy();
+    if (is_waiting()) return refuse("recheck() was called between ask() and tell().");
+    if (!batches().are_noisy()) state_ = detail::with_recheck(state_);
     return status();
   }
 
+  /// What `minimize` does when a budget or an observer stops it. It is `recheck`, but costs one
+  /// evaluation even where the gradient comes from differences.
+  void interrupt() {
+    if (has_ended()) return;
+    if (space_.uses_differences) {
+      pipeline_.differences.request_confirmation();
+    } else if (!is_waiting()) {
+      recheck();
+    }
+  }
+
   /// Whether value() and gradient() are those of the present loss.
-  [[nodiscard]] bool knows_position() const { return stage_ != Stage::starting && !rechecking_; }
+  [[nodiscard]] bool knows_position() const {
+    return !detail::is_at_start(state_) && !detail::is_rechecking(state_) &&
+           !pipeline_.differences.is_confirming();
+  }
   /// Whether a point has been asked for, and not yet told.
-  [[nodiscard]] bool is_waiting() const { return pending_; }
+  [[nodiscard]] bool is_waiting() const { return detail::is_asked(state_); }
 
   /// Gives up the position without a copy. No step may follow.
   void swap_position(Vector& other) { space_.position.swap(other); }
@@ -154,13 +195,21 @@ class Optimizer : public detail::AskTell<R> {
   [[nodiscard]] std::int64_t steps() const { return steps_; }
   [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
   /// Whether the step under way needs more evaluations.
-  [[nodiscard]] bool mid_step() const { return in_step_ && status() == Status::running; }
+  [[nodiscard]] bool mid_step() const {
+    const bool begun = state_ == State::start ? evaluations_ > 0 : detail::is_within_step(state_);
+    return begun && status() == Status::running;
+  }
   /// Whether the loss was not finite on a bound, so that the run began a little way inside.
-  [[nodiscard]] bool start_was_moved() const { return bad_starts_ > 0; }
+  [[nodiscard]] bool start_was_moved() const { return start_was_moved_; }
   /// Whether the run is over for good: further steps do nothing.
-  [[nodiscard]] bool has_ended() const { return stage_ == Stage::ended; }
+  [[nodiscard]] bool has_ended() const { return state_ == State::ended; }
 
-  [[nodiscard]] const auto& training() const { return training_; }
+  /// Whether gradient() has been shortened by Clip.
+  [[nodiscard]] bool is_clipped() const { return space_.is_clipped(); }
+  [[nodiscard]] const auto& batches() const { return pipeline_.batches; }
+  /// How many variables there are, in all shards together.
+  [[nodiscard]] Index variables() const { return space_.size; }
+  [[nodiscard]] const R& rule() const { return rule_; }
 };
 
 /// Any of the library's optimizers, or a user's rule on the same driver.

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "../core/numbers.hpp"
+#include "../core/pseudorandom.hpp"
 #include "../core/storage.hpp"
 #include "sweep.hpp"
 
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 namespace hamopt::detail {
 
@@ -103,6 +106,17 @@ template <class Execution, class Vector>
 void copy(const Execution& execution, Vector& out, const Vector& a) {
   const auto kernel = [](auto& result, const auto& entry) { result = entry; };
   sweep(execution, kernel, out, a);
+}
+
+/// A whole number below 2^52 that tells arrays apart, as far as doubles do.
+template <class Vector>
+double fingerprint(const Vector& a) {
+  std::uint64_t hash = mixed(a.size());
+  for (Index i = 0; i < a.size(); ++i) {
+    // Adding zero gives both zeros the same sign.
+    hash += mixed(std::bit_cast<std::uint64_t>(static_cast<double>(a.data()[i]) + 0.0) ^ mixed(i));
+  }
+  return static_cast<double>(hash >> 12U);
 }
 
 /// The first entry that is not finite, or -1.

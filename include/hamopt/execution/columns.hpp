@@ -15,6 +15,27 @@ HAMOPT_INLINE inline void for_each_tile(Index begin, Index end, const Work& work
   for (; begin < end; begin += tile) work(begin, minimum(begin + tile, end));
 }
 
+/// Sets `totals` to what `work(totals, begin, end)` adds up over all tiles.
+template <class Execution, class T, int Sums, class Work>
+HAMOPT_INLINE inline void reduce_tiles(const Execution& execution, Reduction<T, Sums>& totals,
+                                       Index size, const Work& work) {
+  const auto add = [&](Reduction<T, Sums>& part, Index first, Index last) {
+    for_each_tile(first, last, [&](Index begin, Index end) { work(part, begin, end); });
+  };
+  // Many sums come of many columns, which are short: blocks would cost more than they share out.
+  constexpr int most_sums_in_blocks = 24;
+  if constexpr (Sums > most_sums_in_blocks && !IsSharded<Execution>) {
+    totals = {};
+    add(totals, 0, size);
+  } else {
+    totals = execution.run(size, [&](Index first, Index last) {
+      Reduction<T, Sums> part;
+      add(part, first, last);
+      return part;
+    });
+  }
+}
+
 /// sums[j] += <columns[j], v>, for j < count.
 template <class H, class T>
 HAMOPT_INLINE inline void add_products(T* sums, const H* const* columns, int count, const H* v,

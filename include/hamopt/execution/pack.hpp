@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <type_traits>
 
 // The AVX-512 intrinsics of g++ 12 draw these warnings, falsely, wherever they are inlined.
@@ -26,9 +27,14 @@ namespace eigen = Eigen::internal;
 template <class T>
 using Traits = eigen::packet_traits<T>;
 
+inline constexpr std::size_t widest_pack_bytes = 64;
+
 /// How many numbers a pack holds; 1 if Eigen has no packets for T that a kernel could use.
 template <class T>
-inline constexpr int lanes = Traits<T>::HasDiv&& Traits<T>::HasCmp ? int{Traits<T>::size} : 1;
+inline constexpr int lanes =
+    Traits<T>::HasDiv&& Traits<T>::HasCmp&& Traits<T>::size * sizeof(T) <= widest_pack_bytes
+        ? int{Traits<T>::size}
+        : 1;
 
 template <class T>
 struct Mask {

@@ -62,6 +62,10 @@ namespace detail {
 template <class Execution>
 concept IsSharded = Execution::is_sharded;
 
+/// Each process holds all of x.
+template <class Execution>
+concept IsReplicated = Execution::is_replicated;
+
 template <class Execution>
 const auto& local_part(const Execution& execution) {
   if constexpr (IsSharded<Execution>) {
@@ -79,14 +83,36 @@ T sum_of_shards([[maybe_unused]] const Execution& execution, T number) {
   return totals.sum[0];
 }
 
+/// The sum of what `share()` returns on each shard. If that throws on one process, all throw.
+template <std::floating_point T, class Execution>
+T sum_of_shares(const Execution& execution, const auto& share) {
+  Reduction<T, 2> value_and_failures;
+  const auto work = [&] { value_and_failures.sum[0] = static_cast<T>(share()); };
+  if constexpr (IsSharded<Execution>) {
+    const auto failure = execution.attempt(work);
+    value_and_failures.sum[1] = failure ? 1 : 0;
+    execution.all_reduce(value_and_failures);
+    if (value_and_failures.sum[1] > 0) execution.rethrow(failure);
+  } else {
+    static_cast<void>(execution.any_of([&] {
+      work();
+      return false;
+    }));
+  }
+  return value_and_failures.sum[0];
+}
+
 }  // namespace detail
 
 /// Runs on the calling thread.
 struct Serial {
   /// Whether `condition` holds anywhere in the run.
   [[nodiscard]] static bool any(bool condition) { return condition; }
+  /// The same for what `predicate()` returns. If that throws on one process, all throw.
+  [[nodiscard]] static bool any_of(const auto& predicate) { return predicate(); }
   /// Whether every process holds this number.
   [[nodiscard]] static bool same(double /*number*/) { return true; }
+  [[nodiscard]] static double sum(double number) { return number; }
   /// This process, and how many there are.
   [[nodiscard]] static std::pair<int, int> place() { return {0, 1}; }
   /// Calls `work(begin, end)` on each block and merges the totals in the order of the blocks.

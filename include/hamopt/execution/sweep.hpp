@@ -39,7 +39,9 @@ HAMOPT_INLINE inline void apply(const Kernel& kernel, Totals& totals, T*... at) 
 
 /// The most entries that an array of this type can have, or Eigen::Dynamic.
 template <class Array>
-inline constexpr int capacity_of = Array::MaxSizeAtCompileTime;
+inline constexpr int capacity_of = Eigen::Dynamic;
+template <Dense Array>
+inline constexpr int capacity_of<Array> = Array::MaxSizeAtCompileTime;
 
 /// The kernel computes in `Scalar`, whatever the arrays hold. Loops that are too wide for arrays of
 /// `Capacity` entries are not compiled.

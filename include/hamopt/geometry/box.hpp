@@ -2,6 +2,7 @@
 
 #include "separable.hpp"
 
+#include <array>
 #include <concepts>
 #include <string_view>
 #include <type_traits>
@@ -12,8 +13,9 @@ namespace detail {
 
 struct BoxTerm {
   static constexpr std::string_view name = "Box";
+  static constexpr std::array array_names = {"lower bounds", "upper bounds"};
 
-  static auto domain(auto lower, auto upper) { return std::pair(lower, upper); }
+  static auto bounds(auto lower, auto upper) { return std::pair(lower, upper); }
   static auto penalty(auto x, auto /*lower*/, auto /*upper*/) { return simd::zero_like(x); }
   static auto smooth(auto /*x*/, auto g, auto /*lower*/, auto /*upper*/) { return g; }
   static auto is_active(auto x, auto g, auto lower, auto upper) {

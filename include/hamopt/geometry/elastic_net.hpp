@@ -3,6 +3,7 @@
 #include "separable.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 #include <utility>
 
@@ -11,9 +12,10 @@ namespace detail {
 
 struct ElasticNetTerm {
   static constexpr std::string_view name = "ElasticNet";
+  static constexpr std::array array_names = {"l1 weights", "l2 weights"};
 
   template <std::floating_point T>
-  static auto domain(T /*l1*/, T /*l2*/) {
+  static auto bounds(T /*l1*/, T /*l2*/) {
     return std::pair(-infinity<T>, infinity<T>);
   }
   static auto penalty(auto x, auto l1, auto l2) { return l1 * simd::abs(x) + l2 * x * x / 2; }

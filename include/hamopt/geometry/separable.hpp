@@ -1,7 +1,6 @@
 #pragma once
 
-#include "../core/status.hpp"
-#include "../execution/algebra.hpp"
+#include "geometry.hpp"
 
 #include <utility>
 
@@ -11,58 +10,42 @@ namespace hamopt::detail {
 ///   penalty(x, a, b), and smooth(x, g, a, b), the gradient with the penalty's smooth part added;
 ///   reduce(x, smooth, a, b), the steepest slope that the term allows;
 ///   interval(x, smooth, a, b), the piece around x on which the total is smooth.
-/// Rules and probes see the reduced gradient, and their points are projected to that piece.
+/// Rules and probes see the reduced gradient, and their points are projected onto that piece.
 template <Parameters Vector, class Term>
-class Separable {
+class Separable : public Unconstrained<typename Vector::Scalar> {
  public:
   using T = typename Vector::Scalar;
-  static constexpr bool is_separable = true;
+  static constexpr bool has_plain_secants = false;
 
   Separable(Vector a, Vector b, const Diagnosis& fault)
       : a_(std::move(a)),
         b_(std::move(b)),
-        smooth_(shaped_like(a_)),
-        trial_smooth_(shaped_like(a_)),
+        smooth_(zeros_like(a_)),
+        trial_smooth_(zeros_like(a_)),
         fault_(fault) {}
 
   [[nodiscard]] const Diagnosis& fault() const { return fault_; }
   [[nodiscard]] const Vector& smooth_gradient() const { return smooth_; }
-  [[nodiscard]] const Vector& trial_smooth_gradient() const { return trial_smooth_; }
 
-  /// Where the loss may be called, for entry i.
-  [[nodiscard]] std::pair<T, T> domain(Index i) const {
-    return Term::domain(a_.data()[i], b_.data()[i]);
+  [[nodiscard]] std::pair<T, T> bounds(Index i) const {
+    return Term::bounds(a_.data()[i], b_.data()[i]);
   }
 
   /// Whether entry i is pressed against the end of its piece.
-  [[nodiscard]] bool holds(const Vector& x, Index i) const {
+  [[nodiscard]] bool is_active(const Vector& x, Index i) const {
     const auto [low, high] =
         Term::interval(x.data()[i], smooth_.data()[i], a_.data()[i], b_.data()[i]);
     return low == high;
   }
 
-  void enter(auto& space) const {
+  void project_start(auto& space) const {
     visit_each<T>(space.execution, a_.size(), [&](auto& /*totals*/, Index i) {
       space.position.data()[i] =
-          std::clamp(space.position.data()[i], domain(i).first, domain(i).second);
+          std::clamp(space.position.data()[i], bounds(i).first, bounds(i).second);
     });
   }
 
-  /// Moves the entries that lie on a bound a little way in. Returns whether there were any.
-  bool step_inside(auto& space) const {
-    const auto nudge = [&](auto& totals, Index i) {
-      T& x = space.position.data()[i];
-      const auto [low, high] = domain(i);
-      if (low == high || (x != low && x != high)) return;
-      const T size = std::isfinite(high - low) ? high - low : (x != 0 ? std::abs(x) : 1);
-      x += (x == low ? size : -size) / 100;
-      totals.sum[0] += 1;
-    };
-    return visit_each<T, 1>(space.execution, a_.size(), nudge).sum[0] > 0;
-  }
-
-  /// Adds the penalty to the trial's value, and reduces its gradient.
-  void reduce(auto& space, T /*rate*/) {
+  void reduce(auto& space, Move<T> /*move*/) {
     const auto kernel = [](auto& totals, auto& g, auto& smooth, const auto& x, const auto& a,
                            const auto& b) {
       totals.sum[0] += Term::penalty(x, a, b);
@@ -83,9 +66,10 @@ class Separable {
 
   void accept() { smooth_.swap(trial_smooth_); }
 
-  /// Holds the trial point to the piece, and zeroes the momentum, if one is given, of each entry
-  /// that was stopped. Returns whether any was stopped on its way, rather than where it stood.
-  bool confine(auto& space, T /*rate*/, T /*step*/, auto&... momentum) const {
+  /// Projects the trial point onto the piece, and zeroes the momentum, if one is given, of each
+  /// entry that was stopped. Returns whether any was stopped on its way, rather than where it
+  /// stood.
+  bool project(auto& space, Move<T> /*move*/, auto&... momentum) const {
     const auto kernel = [](auto& totals, auto& next, const auto& x, const auto& smooth,
                            const auto& a, const auto& b, auto&... p) {
       const auto [low, high] = Term::interval(x, smooth, a, b);
@@ -99,9 +83,20 @@ class Separable {
                .sum[0] > 0;
   }
 
+  /// The reduced gradient g jumps at a bound, so the change is that of the smooth one, and is left
+  /// out for variables that stay active.
+  auto with_gradient_change(const auto& space, const auto& use) const {
+    const auto change = [](auto g, auto before, auto smooth, auto x, auto next) {
+      return simd::select(x == next && g == 0, 0, smooth - before);
+    };
+    return use(change, smooth_, trial_smooth_, space.position, space.trial);
+  }
+
   void serialize(auto& archive) {
-    archive.expect(Term::name, a_, b_);
-    archive(smooth_, trial_smooth_);
+    archive.setting("constraint", Term::name);
+    archive.setting(Term::array_names[0], a_);
+    archive.setting(Term::array_names[1], b_);
+    archive.array("unreduced gradient", smooth_, true);
   }
 
  private:

@@ -57,7 +57,15 @@ class DiagonalLearning {
 
   void reset() { *this = DiagonalLearning(probation_); }
 
-  void serialize(auto& archive) { archive(score_, pairs_, skipped_); }
+  /// With the arrays A, B and D, if they have been written.
+  void serialize(auto& archive, auto&& a, auto&& b, auto&& d, bool written = true) {
+    archive.array("step squares", a, written);
+    archive.array("change squares", b, written);
+    archive.array("diagonal", d, written);
+    archive.state("diagonal score", score_);
+    archive.state("diagonal pairs", pairs_);
+    archive.state("diagonal skips", skipped_);
+  }
 
  private:
   int probation_;

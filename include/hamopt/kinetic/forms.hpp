@@ -79,7 +79,7 @@ auto evaluate(K& kinetic, const Execution& execution, const Vector& p, Vector& v
   } else if constexpr (requires { kinetic.evaluate(execution, p, velocity); }) {
     return kinetic.evaluate(execution, p, velocity);
   } else {
-    return sum_of_shards(execution, static_cast<T>(kinetic(p, velocity)));
+    return sum_of_shares<T>(execution, [&] { return kinetic(p, velocity); });
   }
 }
 

@@ -73,7 +73,12 @@ class LearnedMass {
   }
 
   void serialize(auto& archive) {
-    archive(inverse_, a_, b_, candidate_, learning_, unit_, steps_, last_change_);
+    archive.setting("learns its mass", true);
+    archive.array("inverse mass", inverse_);
+    learning_.serialize(archive, a_, b_, candidate_);
+    archive.state("length unit", unit_);
+    archive.state("observed steps", steps_);
+    archive.state("last change of mass", last_change_);
   }
 
  private:

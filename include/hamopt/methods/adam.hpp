@@ -24,6 +24,8 @@ class AdamRule {
  public:
   using Space = SpaceType;
   using T = typename Space::Scalar;
+  static constexpr std::string_view method_name = "Adam";
+  static constexpr bool keeps_scratch = false;
 
   AdamRule(const Space& space, const AdamOptions& options)
       : options_(options), mean_(space.new_zeros()), square_(space.new_zeros()) {}
@@ -46,9 +48,16 @@ class AdamRule {
   void scale_step(T factor) { step_ = factor * T(options_.step); }
 
   void serialize(auto& archive) {
-    const auto& o = options_;
-    archive.expect(std::string_view("Adam"), o.step, o.beta1, o.beta2, o.epsilon, o.weight_decay);
-    archive(mean_, square_, step_, weight1_, weight2_);
+    archive.setting("step", options_.step);
+    archive.setting("beta1", options_.beta1);
+    archive.setting("beta2", options_.beta2);
+    archive.setting("epsilon", options_.epsilon);
+    archive.setting("weight decay", options_.weight_decay);
+    archive.array("first moment", mean_);
+    archive.array("second moment", square_);
+    archive.state("step size", step_);
+    archive.state("first moment weight", weight1_);
+    archive.state("second moment weight", weight2_);
   }
 
   void begin(Space& /*space*/) {}
@@ -61,12 +70,12 @@ class AdamRule {
     const T root = std::sqrt(weight2_);
     const auto kernel = [=, keep1 = T(options_.beta1), keep2 = T(options_.beta2),
                          shrink = 1 - step_ * T(options_.weight_decay),
-                         reach = step_ * root / weight1_, floor = T(options_.epsilon) * root](
+                         rate = step_ * root / weight1_, floor = T(options_.epsilon) * root](
                             auto& totals, auto& next, auto& m, auto& v, const auto& x,
                             const auto& g) {
       m = keep1 * m + take1 * g;
       v = keep2 * v + take2 * g * g;
-      next = shrink * x - reach * m / (simd::sqrt(v) + floor);
+      next = shrink * x - rate * m / (simd::sqrt(v) + floor);
       totals.sum[0] += next;
     };
     return space.write_trial(true, [&](auto& next) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../kinetic/quadratic.hpp"
+#include "../search/backtracking.hpp"
 #include "momentum/measure_step.hpp"
 #include "momentum/particle.hpp"
 
@@ -25,6 +26,8 @@ class FireRule {
   using Space = SpaceType;
   using Vector = typename Space::Vector;
   using T = typename Space::Scalar;
+  static constexpr std::string_view method_name = "Fire";
+  static constexpr bool keeps_scratch = false;
 
   FireRule(const Space& space, const FireOptions& options)
       : particle_(space, {}), options_(options) {}
@@ -77,11 +80,11 @@ class FireRule {
     if (retreating_) trial.scaled_curvature = 0;
     if (!reference_.admits(trial)) {
       fill(space.execution, momentum(), 0);
-      step_ /= std::sqrt(shrink_.next());
+      step_ *= std::sqrt(backtracking_.shrink());
       downhill_ = 0;
       return step_ > 0 ? Verdict::retry : Verdict::stalled;
     }
-    shrink_.reset();
+    backtracking_.reset();
     if (retreating_) reference_.lower_to(trial.value);
     // The step is held where step * frequency is 1, and reaches that quickly at first.
     if (!retreating_) {
@@ -92,8 +95,15 @@ class FireRule {
   }
 
   void serialize(auto& archive) {
-    archive.expect(std::string_view("Fire"), options_.step);
-    archive(particle_, reference_, shrink_, step_, alpha_, steps_, downhill_, retreating_);
+    archive.setting("step", options_.step);
+    particle_.serialize(archive);
+    reference_.serialize(archive);
+    backtracking_.serialize(archive, "backtracking factor");
+    archive.state("step size", step_);
+    archive.state("mixing", alpha_);
+    archive.state("proposals", steps_);
+    archive.state("downhill steps", downhill_);
+    archive.state("retreating", retreating_);
   }
 
  private:
@@ -115,7 +125,7 @@ class FireRule {
   Particle<Space, QuadraticKinetic> particle_;
   FireOptions options_;
   ReferenceValue<T> reference_;
-  SquaringFactor<T> shrink_;
+  Backtracking<T> backtracking_;
   T step_ = not_a_number<T>;
   T alpha_ = first_alpha;
   std::int64_t steps_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../kinetic/quadratic.hpp"
+#include "../search/backtracking.hpp"
 #include "momentum/measure_step.hpp"
 #include "momentum/motion.hpp"
 
@@ -20,6 +21,8 @@ class GradientRule {
  public:
   using Space = SpaceType;
   using T = typename Space::Scalar;
+  static constexpr std::string_view method_name = "GradientDescent";
+  static constexpr bool keeps_scratch = false;
 
   GradientRule(const Space& space, const GradientDescentOptions& options, K kinetic = {})
       : motion_(space, std::move(kinetic)), options_(options) {}
@@ -41,8 +44,12 @@ class GradientRule {
   void scale_step(T factor) { step_ = factor * T(*options_.step); }
 
   void serialize(auto& archive) {
-    archive.expect(std::string_view("GradientDescent"), options_.step);
-    archive(step_, reference_, grow_, shrink_, motion_);
+    archive.setting("step", options_.step);
+    motion_.serialize(archive);
+    archive.state("step size", step_);
+    reference_.serialize(archive);
+    grow_.serialize(archive, "growth factor");
+    backtracking_.serialize(archive, "backtracking factor");
   }
 
   void begin(Space& space) {
@@ -58,28 +65,26 @@ class GradientRule {
   }
 
   Verdict judge(Space& space) {
-    if (tunes_itself()) return tune(measure_step(space, motion_, space.gradient, T(1)));
+    if (tunes_itself())
+      return tune(measure_step(space, motion_, space.gradient, T(1)),
+                  space.geometry.longest_rate());
     return space.inspect_trial() ? Verdict::accepted : Verdict::diverged;
   }
 
  private:
-  /// The scaled curvature |g+ - g| / |g| is step times the curvature met, so step / scaled
-  /// curvature is its inverse.
-  Verdict tune(const StepMeasurement<T>& trial) {
+  /// |g+ - g| / |g| is the step times the curvature met. The next step is that curvature's inverse.
+  Verdict tune(const StepMeasurement<T>& trial, T longest) {
     if (!reference_.admits(trial)) {
-      const T leap = 1 / shrink_.next();
-      step_ *= trial.scaled_curvature > 2 && leap > T(0.1)
-                   ? maximum(1 / trial.scaled_curvature, leap * leap)
-                   : leap;
+      step_ *= backtracking_.shrink(1 / trial.scaled_curvature);
       grow_.reset();
       return step_ > 0 ? Verdict::retry : Verdict::stalled;
     }
     reference_.lower_to(trial.value);
-    shrink_.reset();
+    backtracking_.reset();
     const T limit = grow_.next();
     if (trial.scaled_curvature * limit > 1) grow_.reset();
     step_ = std::clamp(step_ * std::clamp(1 / trial.scaled_curvature, T(0.01), limit), smallest<T>,
-                       largest<T>);
+                       longest);
     return Verdict::accepted;
   }
 
@@ -88,7 +93,7 @@ class GradientRule {
   T step_ = not_a_number<T>;
   ReferenceValue<T> reference_;
   SquaringFactor<T> grow_;
-  SquaringFactor<T> shrink_;
+  Backtracking<T> backtracking_;
 };
 
 }  // namespace detail

@@ -34,15 +34,21 @@ class HamiltonianScheme {
     if (options.integrator == Integrator::implicit) implicit_.emplace(space);
   }
 
+  static constexpr std::string_view method_name = "HamiltonianDescent";
   static constexpr bool takes_kinetic = true;
 
   void serialize(auto& archive) {
-    archive.expect(std::string_view("HamiltonianDescent"), options_.integrator);
-    if (implicit_) archive(*implicit_);
+    archive.setting("integrator", options_.integrator);
+    if (implicit_) implicit_->serialize(archive);
+  }
+
+  [[nodiscard]] bool is_searching() const { return implicit_.has_value(); }
+  void abandon_search() {
+    if (implicit_) implicit_->abandon();
   }
 
   [[nodiscard]] std::string_view fault() const {
-    if (implicit_ && Space::confines) {
+    if (implicit_ && Space::projects) {
       return "The implicit integrator takes neither a constraint nor MaxMove.";
     }
     const bool known = options_.integrator >= Integrator::first_explicit &&

@@ -48,15 +48,18 @@ class HeavyBallScheme {
   }
 
   [[nodiscard]] std::optional<double> step() const {
-    return options_.learning_rate ? std::sqrt(*options_.learning_rate) : options_.step;
+    if (options_.learning_rate) return std::sqrt(*options_.learning_rate);
+    return options_.step;
   }
   [[nodiscard]] std::optional<double> damping() const {
-    return options_.learning_rate ? (1 - momentum()) / *step() : options_.damping;
+    if (options_.learning_rate) return (1 - momentum()) / std::sqrt(*options_.learning_rate);
+    return options_.damping;
   }
   [[nodiscard]] T retention(T friction) const { return 1 - friction; }
   [[nodiscard]] T target_curvature() const { return T(1.7); }
   static constexpr bool is_heavy_ball = true;
-  void serialize(auto& archive) { archive.expect(std::string_view("HeavyBall")); }
+  static constexpr std::string_view method_name = "HeavyBall";
+  void serialize(auto& /*archive*/) {}
 
   template <class Particle>
   bool propose(Space& space, Particle& particle, const StepParameters<T>& parameters) const {

@@ -26,6 +26,7 @@ class NesterovScheme : public HeavyBallScheme<Space> {
   using T = typename Space::Scalar;
 
  public:
+  static constexpr std::string_view method_name = "Nesterov";
   static constexpr bool notes_drift = true;
 
   NesterovScheme(const Space& space, const NesterovOptions& o)
@@ -37,8 +38,10 @@ class NesterovScheme : public HeavyBallScheme<Space> {
   static constexpr bool is_heavy_ball = false;
 
   void serialize(auto& archive) {
-    archive.expect(std::string_view("Nesterov"), scheduled_, restart_);
-    archive(started_, age_);
+    archive.setting("scheduled momentum", scheduled_);
+    archive.setting("restart", restart_);
+    archive.state("has stepped", started_);
+    archive.state("steps since restart", age_);
   }
 
   template <class Particle>

@@ -25,6 +25,7 @@ class RelativisticScheme {
   using T = typename Space::Scalar;
 
  public:
+  static constexpr std::string_view method_name = "RelativisticDescent";
   static constexpr bool notes_drift = true;
 
   RelativisticScheme(const Space& /*space*/, const RelativisticDescentOptions& options)
@@ -39,7 +40,8 @@ class RelativisticScheme {
   [[nodiscard]] T target_curvature() const { return T(1.7); }
   [[nodiscard]] bool is_first_explicit() const { return false; }
   void serialize(auto& archive) {
-    archive.expect(std::string_view("RelativisticDescent"), options_.speed_limit, options_.alpha);
+    archive.setting("speed limit", options_.speed_limit);
+    archive.setting("alpha", options_.alpha);
   }
 
   template <class Particle>

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace hamopt {
 
@@ -28,41 +29,82 @@ class Differences {
  public:
   explicit Differences(const Space& space) : steps_(space.new_vector()) {}
 
+  /// Whether the point that is wanted serves a gradient which is not yet complete.
   [[nodiscard]] bool is_under_way() const { return entry_ >= 0 || kinks_.is_under_way(); }
-  [[nodiscard]] bool has_been_used() const { return !std::isnan(first_value_); }
-  [[nodiscard]] T centre_value() const { return value_; }
 
-  /// Takes one value of the test for a kink at the position.
-  auto seek_kink(Space& space, T value) { return kinks_.tell(space, value, steps_, noise()); }
+  /// Has the next value be that at the position, to see whether the loss is still the same. What
+  /// is under way then goes on.
+  void request_confirmation() { confirming_ = true; }
+  [[nodiscard]] bool is_confirming() const { return confirming_; }
+
+  /// Takes that value, and returns whether it is as before.
+  bool confirm(const Space& space, T value) {
+    constexpr T standard_deviations = 8;
+    confirming_ = false;
+    return std::abs(value + space.geometry.penalty(space) - space.value) <=
+           rounding_of(space.value) + standard_deviations * noise_;
+  }
+
+  /// Gives up what is under way.
+  void abandon() {
+    entry_ = -1;
+    kinks_ = {};
+    estimating_noise_ = confirming_ = interrupted_ = false;
+  }
 
   /// Takes the value at the trial point, and returns whether the point and its gradient are
   /// complete. If not, the trial point is the next one wanted.
   bool tell(Space& space, T value) {
-    if (!is_under_way()) return begin(space, value);
+    if (entry_ < 0) return begin(space, value);
     space.trial.data()[entry_] = x_;
+    if (interrupted_) {
+      abandon();
+      return false;
+    }
     rises_[round_++] = value - value_;
-    if (round_ < (listening_ ? 6 : 2)) return sample(space);
-    return listening_ ? hear_noise(space) : judge_entry(space);
+    if (round_ < (estimating_noise_ ? 6 : 2)) return sample(space);
+    return estimating_noise_ ? finish_noise_estimate(space) : judge_entry(space);
   }
 
-  void serialize(auto& archive) {
-    archive(steps_, offsets_, rises_, value_, first_value_, x_, size_, noise_, heard_at_,
-            heard_step_, heard_entry_, loudest_change_, loudest_, entry_, round_, tries_, side_,
-            listening_);
-    archive.since(2, kinks_, {});
+  /// The same for the position, of which not the gradient is wanted, but `space.is_kinked`.
+  bool tell_for_smoothness(Space& space, T value) {
+    using Outcome = typename KinkTest<Space>::Outcome;
+    const Outcome outcome = kinks_.tell(space, value, steps_, noise());
+    space.is_kinked = outcome == Outcome::kinked;
+    return outcome != Outcome::pending;
+  }
+
+  [[nodiscard]] T centre_value() const { return value_; }
+
+  void serialize(auto& archive, Space& space) {
+    if (archive.restores()) abandon();
+    archive.array("difference steps", steps_, space.uses_differences);
+    archive.state("first differenced value", first_value_);
+    archive.state("value noise", noise_);
+    archive.state("value at noise estimate", value_at_estimate_);
+    archive.state("step at noise estimate", step_at_estimate_);
+    archive.state("entry of noise estimate", entry_at_estimate_);
+    archive.state("displaced entry", entry_);
+    archive.state("undisplaced coordinate", x_);
+    archive.state("confirming", confirming_);
+    if (archive.restores()) interrupted_ = entry_ >= 0;
+    archive.continuation("differences", offsets_, rises_, value_, size_, largest_change_,
+                         most_sensitive_, round_, tries_, side_, estimating_noise_, interrupted_,
+                         kinks_);
+    archive.continuation_array("partial gradient", space.trial_gradient, entry_ >= 0);
   }
 
  private:
   bool begin(Space& space, T value) {
     value_ = value;
     if (!std::isfinite(value)) return true;
-    if (std::isnan(first_value_)) {
+    if (!std::exchange(space.uses_differences, true)) {
       first_value_ = value;
       fill(space.execution, steps_, 0);
     }
     size_ = maximum(max_norm(space.execution, space.trial), T(1));
     space.gradient_noise = 0;
-    loudest_change_ = 0;
+    largest_change_ = 0;
     return next_entry(space);
   }
 
@@ -71,15 +113,15 @@ class Differences {
   bool next_entry(Space& space) {
     tries_ = side_ = 0;
     while (++entry_ < steps_.size()) {
-      const auto [low, high] = space.domain(entry_);
-      if (low < high) return aim(space);
+      const auto [low, high] = space.geometry.bounds(entry_);
+      if (low < high) return place_points(space);
       space.trial_gradient.data()[entry_] = 0;
     }
     // The noise often falls with f, and a long step takes curvature for noise, so it is measured
     // anew.
-    const bool stale =
-        !(std::abs(value_) >= heard_at_ / 100) || steps_.data()[heard_entry_] < heard_step_ / 8;
-    if (loudest_change_ > 0 && stale) return listen(space);
+    const bool stale = !(std::abs(value_) >= value_at_estimate_ / 100) ||
+                       steps_.data()[entry_at_estimate_] < step_at_estimate_ / 8;
+    if (largest_change_ > 0 && stale) return begin_noise_estimate(space);
     return finish();
   }
 
@@ -89,24 +131,24 @@ class Differences {
   }
 
   /// Two points either side of x or, near a bound or the edge of the domain, both on one side.
-  bool aim(Space& space) {
+  bool place_points(Space& space) {
     x_ = space.trial.data()[entry_];
     T& h = steps_.data()[entry_];
     if (h == 0) h = std::cbrt(epsilon<T>) * (x_ != 0 ? std::abs(x_) : 1);
     h = std::clamp(h, maximum(256 * epsilon<T> * std::abs(x_), smallest<T>), size_ / 100);
-    const auto [low, high] = space.domain(entry_);
+    const auto [low, high] = space.geometry.bounds(entry_);
     offsets_ = {h, -h};
     if (side_ != 0 || x_ - h <= low || x_ + h >= high) {
       const bool up = side_ != 0 ? side_ > 0 : high - x_ > x_ - low;
-      const T reach = up ? minimum(h, (high - x_) / 3) : -minimum(h, (x_ - low) / 3);
-      offsets_ = {reach, 2 * reach};
+      const T offset = up ? minimum(h, (high - x_) / 3) : -minimum(h, (x_ - low) / 3);
+      offsets_ = {offset, 2 * offset};
     }
     round_ = 0;
     return sample(space);
   }
 
   bool sample(Space& space) {
-    const auto [low, high] = space.domain(entry_);
+    const auto [low, high] = space.geometry.bounds(entry_);
     space.trial.data()[entry_] = std::clamp(x_ + offsets_[round_], low, high);
     offsets_[round_] = space.trial.data()[entry_] - x_;
     return false;
@@ -125,7 +167,7 @@ class Differences {
       if (++tries_ > 8) return finish();
       if (tries_ == 3 && a * b < 0) side_ = std::isfinite(rises_[0]) ? 1 : -1;
       h /= 64;
-      return aim(space);
+      return place_points(space);
     }
     const T first = std::abs(slope * a);
     const T second = std::abs(2 * (rises_[1] * (a / b) - rises_[0]) * (a / (b - a)));
@@ -143,33 +185,33 @@ class Differences {
       if (again || factor > 2 || factor < T(0.5)) {
         h *= again ? factor : std::clamp(factor, T(0.1), T(10));
       }
-      if (again) return aim(space);
+      if (again) return place_points(space);
       space.gradient_noise += 4 * noise() * (noise() / maximum(second, wanted));
     }
-    if (a * b < 0 && first + second > loudest_change_) {
-      loudest_change_ = first + second;
-      loudest_ = entry_;
+    if (a * b < 0 && first + second > largest_change_) {
+      largest_change_ = first + second;
+      most_sensitive_ = entry_;
     }
     return next_entry(space);
   }
 
   /// Six more points along the variable that changed f most.
-  bool listen(Space& space) {
-    entry_ = heard_entry_ = loudest_;
-    heard_step_ = steps_.data()[entry_];
+  bool begin_noise_estimate(Space& space) {
+    entry_ = entry_at_estimate_ = most_sensitive_;
+    step_at_estimate_ = steps_.data()[entry_];
     x_ = space.trial.data()[entry_];
-    const auto [low, high] = space.domain(entry_);
+    const auto [low, high] = space.geometry.bounds(entry_);
     const T room = minimum(steps_.data()[entry_], minimum(x_ - low, high - x_)) / 4;
     // Exact spacing, so that rounding x is not taken for noise.
     const T gap = (std::abs(x_) + room) - std::abs(x_);
     offsets_ = {-3 * gap, -2 * gap, -gap, gap, 2 * gap, 3 * gap};
-    listening_ = true;
+    estimating_noise_ = true;
     round_ = 0;
     return sample(space);
   }
 
   /// A fourth difference of independent noise has 70 times its variance.
-  bool hear_noise(Space& space) {
+  bool finish_noise_estimate(Space& space) {
     const std::array<T, 7> f = {rises_[0], rises_[1], rises_[2], 0,
                                 rises_[3], rises_[4], rises_[5]};
     T largest_difference = 0;
@@ -179,8 +221,8 @@ class Differences {
     }
     const T assumed = noise();
     noise_ = std::isfinite(largest_difference) ? largest_difference / 8 : 0;
-    heard_at_ = std::abs(value_);
-    listening_ = false;
+    value_at_estimate_ = std::abs(value_);
+    estimating_noise_ = false;
     finish();
     return noise_ <= 100 * assumed || begin(space, value_);
   }
@@ -190,20 +232,22 @@ class Differences {
   std::array<T, 6> offsets_{};
   std::array<T, 6> rises_{};
   T value_ = 0;
-  T first_value_ = not_a_number<T>;
+  T first_value_ = 0;
   T x_ = 0;  // The entry under way, before it was moved.
   T size_ = 0;
   T noise_ = 0;
-  T heard_at_ = not_a_number<T>;  // |f| when the noise was measured.
-  T heard_step_ = 0;
-  Index heard_entry_ = 0;
-  T loudest_change_ = 0;
-  Index loudest_ = 0;
+  T value_at_estimate_ = not_a_number<T>;
+  T step_at_estimate_ = 0;
+  Index entry_at_estimate_ = 0;
+  T largest_change_ = 0;
+  Index most_sensitive_ = 0;
   Index entry_ = -1;
   int round_ = 0;
   int tries_ = 0;
   int side_ = 0;
-  bool listening_ = false;
+  bool estimating_noise_ = false;
+  bool confirming_ = false;
+  bool interrupted_ = false;  // A checkpoint has kept the displaced entry, and no more.
 };
 
 }  // namespace detail

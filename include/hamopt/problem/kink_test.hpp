@@ -45,7 +45,7 @@ class KinkTest {
   Outcome next_entry(Space& space, const Vector& steps) {
     round_ = 0;
     while (++entry_ < steps.size()) {
-      const auto [low, high] = space.domain(entry_);
+      const auto [low, high] = space.geometry.bounds(entry_);
       const T x = space.position.data()[entry_];
       const T reach = reaches[2] * steps.data()[entry_];
       if (x - reach > low && x + reach < high) return sample(space, steps);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../core/pseudorandom.hpp"
+#include "../execution/algebra.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -26,6 +27,15 @@ concept BatchLoss = std::is_invocable_r_v<typename Vector::Scalar, F&, const Vec
 
 namespace detail {
 
+/// Stands in where the loss is not a sum of terms.
+struct NoBatches {
+  [[nodiscard]] static std::string_view fault() { return {}; }
+  [[nodiscard]] static bool are_noisy() { return false; }
+  [[nodiscard]] static std::int64_t per_epoch() { return 1; }
+  static void adapt(auto& /*space*/) {}
+  static void serialize(auto& /*archive*/) {}
+};
+
 /// Each batch depends on the seed and its number alone, so a resumed run needs no other state.
 class Batches {
  public:
@@ -49,11 +59,22 @@ class Batches {
       shuffle(number / per_epoch());
     }
     const Index first = number % per_epoch() * plan_.size;
-    return all().subspan(first, minimum(plan_.size, plan_.count - first));
+    size_ = minimum(plan_.size, plan_.count - first);
+    return all().subspan(first, size_);
+  }
+
+  /// Turns the sum over the batch that was last handed out into its mean.
+  template <class Space, class T = typename Space::Scalar>
+  void adapt(Space& space) const {
+    space.trial_value /= T(size_);
+    scale(space.execution, space.trial_gradient, 1 / T(size_), space.trial_gradient);
   }
 
   void serialize(auto& archive) {
-    archive.expect(plan_.count, plan_.size, plan_.seed, plan_.shuffle);
+    archive.setting("term count", plan_.count);
+    archive.setting("batch size", plan_.size);
+    archive.setting("batch seed", plan_.seed);
+    archive.setting("shuffle", plan_.shuffle);
   }
 
  private:
@@ -71,6 +92,7 @@ class Batches {
   Minibatches plan_;
   std::vector<Index> order_;
   std::int64_t epoch_ = -1;
+  Index size_ = 0;
 };
 
 }  // namespace detail

@@ -10,15 +10,34 @@ concept HasMomentum = requires(R& rule) {
   rule.momentum();
 };
 
+/// It learns curvature, and can take the variables' scales from the probes.
 template <class R>
-concept LearnsCurvature = R::learns_curvature;
+concept LearnsCurvature = requires(R& rule, typename R::Space& space) {
+  rule.rescale(space, space.position, space.value);
+};
 
 template <class R>
-concept ConfinesItself = R::confines_itself;
+concept ProjectsItself = R::projects_itself;
 
-/// It adds up the shards' shares of the value in a reduction of its own.
+/// It reads each of its trial points through `space.read_trial` before it judges, and changes
+/// nothing by that.
 template <class R>
-concept SumsShares = R::sums_shares;
+concept InspectsTrial = requires(R& rule, typename R::Space& space) {
+  rule.inspect(space);
+};
+
+/// Unless a rule says otherwise, the scratch vector may carry its state from `propose` to `judge`.
+template <class R>
+concept KeepsScratch = !requires {
+  requires !R::keeps_scratch;
+};
+
+/// Whether the trial point is one of a search, which can begin again from the position.
+template <class R>
+bool is_searching([[maybe_unused]] const R& rule) {
+  if constexpr (requires { rule.is_searching(); }) return rule.is_searching();
+  return false;
+}
 
 template <class R>
 concept TakesKinetic = R::takes_kinetic;
@@ -54,7 +73,7 @@ constexpr bool check_extras() {
   static_assert(!Space::template has<Role::damping_schedule> || ScalesDamping<R>,
                 "Only a method with a damping takes a DampingSchedule.");
   if constexpr (Space::template has<Role::constraint>) {
-    constexpr bool separable = decltype(Space::constraint)::is_separable;
+    constexpr bool separable = Space::FeasibleSet::is_separable;
     static_assert(separable || HasLearningRate<R>,
                   "Simplex, Ball and Proximal work with GradientDescent and HeavyBall only.");
     static_assert(separable || !IsSharded<typename Space::Execution>,

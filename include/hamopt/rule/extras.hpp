@@ -2,10 +2,11 @@
 
 #include "../core/status.hpp"
 #include "../execution/serial.hpp"
+#include "../geometry/geometry.hpp"
 #include "../geometry/max_move.hpp"
 #include "../problem/clip.hpp"
 #include "../problem/minibatches.hpp"
-#include "../problem/schedules.hpp"
+#include "../search/schedules.hpp"
 
 #include <type_traits>
 #include <utility>
@@ -51,11 +52,11 @@ template <Role>
 struct Absent {};
 
 template <class Given, class Vector>
-auto constraint_for(const Given& given, [[maybe_unused]] const Vector& start) {
+auto geometry_of([[maybe_unused]] const Given& given, [[maybe_unused]] const Vector& start) {
   if constexpr (Constraint<Given, Vector>) {
     return given.constraint_for(start);
   } else {
-    return given;
+    return Unconstrained<typename Vector::Scalar>();
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include "../core/concepts.hpp"
 #include "../execution/algebra.hpp"
+#include "../execution/columns.hpp"
+#include "../problem/shard_sum.hpp"
 #include "extras.hpp"
 
 #include <cstdint>
@@ -9,7 +11,8 @@
 
 namespace hamopt {
 
-/// The vectors that a rule and the driver share, and the extras that act on them.
+/// The position and the trial point, which a rule and the driver share, and the geometry and
+/// execution policy under which they are touched.
 template <Parameters VectorType, class... Extras>
 struct Workspace {
   using Vector = VectorType;
@@ -21,12 +24,10 @@ struct Workspace {
   template <Role Wanted, class Fallback = detail::Absent<Wanted>>
   using Extra = detail::Picked<Wanted, Vector, Fallback, Extras...>;
   using Execution = Extra<Role::execution, Serial>;
+  using FeasibleSet = decltype(detail::geometry_of(std::declval<Extra<Role::constraint>>(),
+                                                   std::declval<const Vector&>()));
   /// Whether a trial point may be moved after the rule has proposed it.
-  static constexpr bool confines = has<Role::constraint> || has<Role::max_move>;
-
-  using Confinement = decltype(detail::constraint_for(std::declval<Extra<Role::constraint>>(),
-                                                      std::declval<const Vector&>()));
-  static constexpr bool has_proximal_term = requires { requires !Confinement::is_separable; };
+  static constexpr bool projects = has<Role::constraint> || has<Role::max_move>;
 
   template <Role Wanted, class Fallback = detail::Absent<Wanted>>
   static auto pick(const Extras&... extras) {
@@ -37,12 +38,57 @@ struct Workspace {
   explicit Workspace(const Start& start, const Extras&... extras)
       : execution(pick<Role::execution, Serial>(extras...)),
         position(detail::owned<Vector>(start)),
-        constraint(detail::constraint_for(pick<Role::constraint>(extras...), position)),
+        geometry(detail::geometry_of(pick<Role::constraint>(extras...), position)),
         max_move(pick<Role::max_move>(extras...)) {}
 
-  [[nodiscard]] Vector new_vector() const { return detail::shaped_like(position); }
-  [[nodiscard]] Vector new_zeros() const {
-    return detail::owned<Vector>(Vector::Zero(position.rows(), position.cols()));
+  [[nodiscard]] Vector new_zeros() const { return detail::zeros_like(position); }
+  /// For a rule that will overwrite it. Until then it holds zeros, since it may be saved.
+  [[nodiscard]] Vector new_vector() const { return new_zeros(); }
+
+  /// Runs `write(out)`, which returns a sum that is finite only if `out` is, to make the next trial
+  /// point. Written over a gradient that is no longer needed, it costs no more memory traffic than
+  /// an update in place, yet the position is kept.
+  template <class Write>
+  bool write_trial(bool spend_gradient, const Write& write) {
+    spend_gradient = spend_gradient && !projects && Vector::MaxSizeAtCompileTime == Eigen::Dynamic;
+    const Scalar checksum = write(spend_gradient ? gradient : trial);
+    if (spend_gradient) {
+      trial.swap(gradient);
+      gradient.swap(trial_gradient);
+    }
+    return std::isfinite(checksum) || std::isfinite(detail::max_norm(execution, trial));
+  }
+
+  /// The same by `write(totals, begin, end)` on each tile, with no message between shards.
+  template <class Write>
+  HAMOPT_INLINE bool write_trial_by_tiles(const Write& write) {
+    const auto& local = detail::local_part(execution);
+    Reduction<Scalar, 1> checksum;
+    detail::reduce_tiles(local, checksum, trial.size(), write);
+    const bool finite =
+        std::isfinite(checksum.sum[0]) || std::isfinite(detail::max_norm(local, trial));
+    if constexpr (detail::IsSharded<Execution>) {
+      // A shard that overflows stays put, and the others learn of it from the value.
+      if (!finite) trial = position;
+      shard_sum.report_overflow(!finite);
+      return true;
+    }
+    return finite;
+  }
+
+  /// Applies the geometry and the cap to the trial point, and to the momentum if one is given.
+  /// Returns whether the move was cut short.
+  bool project_trial(detail::Move<Scalar> move, auto&... momentum) {
+    bool cut = geometry.project(*this, move, momentum...);
+    if constexpr (has<Role::max_move>) cut = max_move.shorten(*this, momentum...) || cut;
+    return cut;
+  }
+
+  /// Sets `totals` to what `read(totals, begin, end)` adds up over all tiles of all shards.
+  template <class Totals, class Read>
+  HAMOPT_INLINE void read_trial(Totals& totals, const Read& read) {
+    detail::reduce_tiles(detail::local_part(execution), totals, trial.size(), read);
+    shard_sum.all_reduce(*this, totals);
   }
 
   /// Sets `trial_gradient_norm`, and returns whether the trial's value and gradient are finite.
@@ -59,71 +105,54 @@ struct Workspace {
     gradient.swap(trial_gradient);
     value = trial_value;
     gradient_norm = trial_gradient_norm;
-    if constexpr (has<Role::constraint>) constraint.accept();
+    if constexpr (has<Role::clip>) clip_factor = trial_clip_factor;
+    geometry.accept();
   }
 
-  /// Applies the constraint and the cap to the trial point, and to the momentum if one is given.
-  /// `rate` and `step` are the factors on the gradient and on the momentum in the move. Returns
-  /// whether the move was cut short.
-  bool confine([[maybe_unused]] Scalar rate, [[maybe_unused]] Scalar step,
-               [[maybe_unused]] auto&... momentum) {
-    bool cut = false;
-    if constexpr (has<Role::constraint>) cut = constraint.confine(*this, rate, step, momentum...);
-    if constexpr (has<Role::max_move>) cut = max_move.confine(*this, momentum...) || cut;
-    return cut;
-  }
-
-  /// Where the loss may be called, for entry i.
-  [[nodiscard]] std::pair<Scalar, Scalar> domain([[maybe_unused]] Index i) const {
-    if constexpr (has<Role::constraint>) return constraint.domain(i);
-    return {-detail::infinity<Scalar>, detail::infinity<Scalar>};
-  }
-
-  /// Whether the constraint holds entry i where it is.
-  [[nodiscard]] bool is_active([[maybe_unused]] Index i) const {
-    if constexpr (has<Role::constraint>) return constraint.holds(position, i);
-    return false;
-  }
+  /// A clipped gradient hides how far off the minimum is.
+  [[nodiscard]] bool is_clipped() const { return has<Role::clip> && clip_factor < 1; }
 
   void serialize(auto& archive) {
-    archive.expect(std::int32_t{sizeof(Scalar)}, bool{Vector::IsRowMajor}, has<Role::constraint>,
-                   has<Role::max_move>);
-    archive(position, gradient, trial, trial_gradient, scratch, value, trial_value, gradient_norm,
-            trial_gradient_norm, gradient_noise);
-    if constexpr (has<Role::constraint>) archive(constraint);
-    if constexpr (has<Role::max_move>) archive.expect(max_move.length);
-  }
-
-  /// Runs `write(out)` to make the next trial point. Written over a gradient that is no longer
-  /// needed, it costs no more memory traffic than an update in place, yet the position is kept.
-  template <class Write>
-  bool write_trial(bool spend_gradient, const Write& write) {
-    spend_gradient = spend_gradient && !confines && Vector::MaxSizeAtCompileTime == Eigen::Dynamic;
-    const Scalar checksum = write(spend_gradient ? gradient : trial);
-    if (spend_gradient) {
-      trial.swap(gradient);
-      gradient.swap(trial_gradient);
-    }
-    return std::isfinite(checksum) || std::isfinite(detail::max_norm(execution, trial));
+    archive.setting("scalar bits", std::numeric_limits<Scalar>::digits);
+    archive.setting("row-major", bool{Vector::IsRowMajor});
+    archive.setting("rows", position.rows());
+    archive.setting("columns", position.cols());
+    if constexpr (has<Role::max_move>) archive.setting("longest move", max_move.length);
+    archive.array("position", position);
+    archive.state("value", value);
+    archive.array("gradient", gradient, true);
+    archive.state("gradient norm", gradient_norm);
+    archive.state("clip factor", clip_factor);
+    archive.state("gradient noise", gradient_noise);
+    archive.state("uses differences", uses_differences);
+    geometry.serialize(archive);
+    shard_sum.serialize(archive);
   }
 
   [[no_unique_address]] Execution execution;
   Vector position;
-  [[no_unique_address]] Confinement constraint;
+  [[no_unique_address]] FeasibleSet geometry;
   [[no_unique_address]] Extra<Role::max_move> max_move;
+  detail::ShardSum<Execution, Scalar> shard_sum;
   /// The number of variables, in all shards together.
   Index size =
       static_cast<Index>(detail::sum_of_shards(execution, static_cast<double>(position.size())));
-  Vector gradient = new_vector();
-  Vector trial = new_vector();
-  Vector trial_gradient = new_vector();
-  Vector scratch = new_vector();  ///< The rule's within a step, the driver's between steps.
+  Vector gradient = new_zeros();
+  Vector trial = detail::shaped_like(position);
+  Vector trial_gradient = detail::shaped_like(position);
+  /// The rule's within a step, the probes' between steps.
+  Vector scratch = detail::shaped_like(position);
   Scalar value = detail::not_a_number<Scalar>;
   Scalar trial_value = value;
   Scalar gradient_norm = value;
   Scalar trial_gradient_norm = value;
-  /// For a gradient from differences: the change in f that its error could hide.
-  Scalar gradient_noise = 0;
+
+  // What the adaptors found.
+  Scalar clip_factor = 1;
+  Scalar trial_clip_factor = 1;
+  Scalar gradient_noise = 0;  ///< The change in f that the error of differences could hide.
+  bool uses_differences = false;
+  bool is_kinked = false;
 
  private:
   bool inspect_trial_norm(Scalar norm) {

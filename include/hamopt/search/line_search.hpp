@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../core/numbers.hpp"
+#include "backtracking.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -38,6 +39,7 @@ class LineSearch {
   }
 
   [[nodiscard]] T step() const { return step_; }
+
   /// Whether the search is bounded by a point that is not finite.
   [[nodiscard]] bool met_a_wall() const { return !is_finite(high_); }
 
@@ -78,7 +80,7 @@ class LineSearch {
     for (Sample* sample : {&low_, &high_, &best_}) {
       archive(sample->step, sample->value, sample->slope);
     }
-    archive(grow_, shrink_, step_, trials_, settling_);
+    archive(grow_, backtracking_, step_, trials_, settling_);
   }
 
  private:
@@ -130,12 +132,7 @@ class LineSearch {
     const T a = low_.step;
     const T b = high_.step;
     const T fraction = is_finite(high_) ? least_fraction(low_, high_) : not_a_number<T>;
-    if (a == 0) {
-      // Far out, a steep or a flat loss makes the cubic creep, so repeated misses leap instead.
-      const T leap = 1 / shrink_.next();
-      if (!(fraction < 1) || (trials_ >= 2 && fraction > leap)) return b * leap;
-      return b * std::clamp(fraction, leap * leap * leap, T(0.9));
-    }
+    if (a == 0) return b * backtracking_.shrink(fraction, T(0.9));
     if (b > 100 * a) return std::sqrt(a) * std::sqrt(b);
     if (slow || !(fraction < 1)) return a + (b - a) / 2;
     return a + std::clamp(fraction, T(0.02), T(0.98)) * (b - a);
@@ -146,7 +143,7 @@ class LineSearch {
   Sample high_{.step = infinity<T>};  // A minimum lies between low_ and this.
   Sample best_;                       // The answer if the slope never flattens.
   SquaringFactor<T> grow_;
-  SquaringFactor<T> shrink_;
+  Backtracking<T> backtracking_;
   T step_ = 0;
   int trials_ = 0;
   bool settling_ = false;

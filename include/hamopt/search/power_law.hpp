@@ -28,7 +28,7 @@ class PowerLaw {
     return left / (1 - left) * (1 - ratio) / ratio;
   }
 
-  void serialize(auto& archive) { archive(inverse_power_); }
+  void serialize(auto& archive) { archive.state("inverse power", inverse_power_); }
 
  private:
   T inverse_power_ = 0;

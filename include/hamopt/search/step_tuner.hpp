@@ -1,43 +1,14 @@
 #pragma once
 
 #include "../core/numbers.hpp"
+#include "backtracking.hpp"
+#include "reference_value.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 
 namespace hamopt::detail {
-
-/// What one trial step showed.
-template <std::floating_point T>
-struct StepMeasurement {
-  T value;             ///< f at the trial point; NaN if it or the gradient is not finite.
-  T scaled_curvature;  ///< |step (g+ - g)| / |p|, which is (step * frequency)^2 for an oscillator.
-  bool uphill;         ///< <g+, x+ - x> > 0.
-};
-
-/// Keeps a self-tuning method from climbing: no accepted value is above the ceiling, except by
-/// what looks like noise in the loss while the slope still says downhill.
-template <std::floating_point T>
-class ReferenceValue {
- public:
-  void set(T level) { start_ = level_ = level; }
-  void lower_to(T level) { level_ = minimum(level_, level); }
-
-  [[nodiscard]] bool admits(const StepMeasurement<T>& trial) const {
-    const T rise = trial.value - level_;
-    const T rounding = rounding_of(level_);
-    if (rise < -rounding) return true;
-    const T noise = trial.uphill ? 0 : std::sqrt(epsilon<T>) * (start_ - level_);
-    return rise <= rounding + noise && trial.scaled_curvature < 2;
-  }
-
-  void serialize(auto& archive) { archive(start_, level_); }
-
- private:
-  T start_ = 0;
-  T level_ = 0;
-};
 
 /// Chooses the step and the friction of a momentum method. The step holds the scaled curvature
 /// below a target. Friction fades as 3 / t, and the particle is stopped whenever it runs uphill.
@@ -68,15 +39,15 @@ class StepTuner {
         std::sqrt(target_ / trial.scaled_curvature);  // The factor that would meet the target.
     if (!reference_.admits(trial)) {
       if (at_rest()) {
-        const T leap = 1 / shrink_.next();
-        shorten(fit < T(0.5) && leap > T(0.1) ? maximum(fit, leap * leap) : std::sqrt(leap));
+        // From rest, the move goes with the square of the step.
+        shorten(std::sqrt(backtracking_.shrink(fit * fit, T(0.25))));
       } else if (!(fit > 1)) {
         shorten(fit > T(0.5) ? fit : T(0.5));
       }
       halt(value);
       return Order::go_back;
     }
-    shrink_.reset();
+    backtracking_.reset();
     room_ = minimum(room_, fit);
     ++age_;
     --wait_;
@@ -102,6 +73,8 @@ class StepTuner {
     return Order::go_on;
   }
 
+  void limit_step(T longest) { step_ = minimum(step_, longest); }
+
   /// The particle has been stopped from outside, and its mass changed to suit a step `growth` times
   /// as long.
   void rest(T growth, T value) {
@@ -111,8 +84,18 @@ class StepTuner {
   }
 
   void serialize(auto& archive) {
-    archive(reference_, grow_, shrink_, step_, target_, room_, age_, review_, patience_, wait_,
-            proven_, lengthening_);
+    reference_.serialize(archive);
+    grow_.serialize(archive, "growth factor");
+    backtracking_.serialize(archive, "backtracking factor");
+    archive.state("tuned step", step_);
+    archive.state("target curvature", target_);
+    archive.state("room to lengthen", room_);
+    archive.state("steps since rest", age_);
+    archive.state("next review", review_);
+    archive.state("patience", patience_);
+    archive.state("wait", wait_);
+    archive.state("proven step", proven_);
+    archive.state("lengthening", lengthening_);
   }
 
  private:
@@ -146,7 +129,7 @@ class StepTuner {
 
   ReferenceValue<T> reference_;
   SquaringFactor<T> grow_;
-  SquaringFactor<T> shrink_;
+  Backtracking<T> backtracking_;
   T step_ = 0;
   T target_ = 0;
   T room_ = infinity<T>;  // The least `fit` since the last review.

@@ -12,7 +12,8 @@ template <class Space>
 struct History {
   using T = typename Space::Scalar;
 
-  explicit History(const Space& space) : anchor(space.new_vector()), scale(space.new_vector()) {}
+  explicit History(const Space& space)
+      : anchor(shaped_like(space.position)), scale(shaped_like(space.position)) {}
 
   void begin(const Space& space) {
     first_value = space.value;
@@ -59,14 +60,22 @@ struct History {
   /// The relative precision wanted in x. A float has no digits to spare.
   T tolerance = sizeof(T) > sizeof(float) ? std::pow(epsilon<T>, T(0.75)) : 4 * epsilon<T>;
   bool may_relax = true;  ///< Whether steady convergence may end a large run before that precision.
-  T first_value = 0;
+  T first_value = not_a_number<T>;
   T first_work = 0;
   T first_size = 0;    ///< The largest |x_i| at the start.
   T largest_size = 0;  ///< And since.
   T travel = 0;        ///< The furthest that any x_i has gone from one anchor to the next.
-  void serialize(auto& archive) {
-    archive(anchor, scale, tolerance, may_relax, first_value, first_work, first_size, largest_size,
-            travel);
+
+  void serialize(auto& archive, const Space& space) {
+    archive.state("tolerance", tolerance);
+    archive.state("may stop early", may_relax);
+    archive.state("first value", first_value);
+    archive.state("first work", first_work);
+    archive.state("first size", first_size);
+    archive.state("largest size", largest_size);
+    archive.state("travel", travel);
+    if (archive.restores()) anchor = space.position;
+    archive.continuation_array("anchor", anchor, !std::isnan(first_value));
   }
 };
 

@@ -34,10 +34,10 @@ class Monitor {
     return look_closer(space, history, due, tunes_itself);
   }
 
-  void drop_anchor(const Space& space, History<Space>& history) {
-    copy(space.execution, history.anchor, space.position);
-    anchor_norm_ = space.gradient_norm;
-    anchor_value_ = space.value;
+  void drop_anchor(const Space& space, History<Space>& history, bool at_trial = false) {
+    copy(space.execution, history.anchor, at_trial ? space.trial : space.position);
+    anchor_norm_ = at_trial ? space.trial_gradient_norm : space.gradient_norm;
+    anchor_value_ = at_trial ? space.trial_value : space.value;
     anchor_step_ = steps_;
   }
 

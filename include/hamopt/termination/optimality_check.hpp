@@ -114,7 +114,7 @@ class OptimalityCheck {
     bounds
   };
   static constexpr bool may_have_bounds =
-      Space::template has<Role::constraint> && !Space::has_proximal_term;
+      Space::template has<Role::constraint> && Space::FeasibleSet::is_separable;
 
   static Finding follow(Search search, Finding found, const auto& otherwise) {
     if (search == Search::nothing) return otherwise();
@@ -164,7 +164,7 @@ class OptimalityCheck {
     if constexpr (may_have_bounds) {
       derivative_check_.begin();
       // Differences agree with the values anyway.
-      if (space.gradient_noise == 0 && aim_inwards(space, test_.resolution().size)) {
+      if (space.gradient_noise == 0 && point_inwards(space, test_.resolution().size)) {
         return enter(Phase::bounds);
       }
     }

@@ -23,13 +23,13 @@ class ImplicitSolve {
 
  public:
   explicit ImplicitSolve(const Space& space)
-      : base_(space.new_vector()),
-        direction_(space.new_vector()),
-        base_residual_(space.new_vector()),
-        q_(space.new_vector()),
-        velocity_(space.new_vector()),
-        residual_(space.new_vector()),
-        curved_(space.new_vector()) {}
+      : base_(shaped_like(space.position)),
+        direction_(shaped_like(space.position)),
+        base_residual_(shaped_like(space.position)),
+        q_(shaped_like(space.position)),
+        velocity_(shaped_like(space.position)),
+        residual_(shaped_like(space.position)),
+        curved_(shaped_like(space.position)) {}
 
   template <class Particle>
   bool propose(Space& space, Particle& particle, const StepParameters<T>& parameters) {
@@ -114,14 +114,25 @@ class ImplicitSolve {
     if (++iterations_ > most_iterations) return end(Verdict::stalled);
     noise_ = 64 * rounding_of(std::abs(pull) + kinetic_ + std::abs(space.trial_value)) +
              std::sqrt(epsilon<T>) * std::abs(start_value_ - space.trial_value);
-    turn(space, hessian.apply(residual_, residual_, base_residual_), psi, slope);
+    next_direction(space, hessian.apply(residual_, residual_, base_residual_), psi, slope);
     return Verdict::retry;
   }
 
+  /// The next `propose` begins the step anew.
+  void abandon() { iterations_ = 0; }
+
   void serialize(auto& archive) {
-    archive(base_, direction_, base_residual_, q_, velocity_, residual_, curved_, search_, kinetic_,
-            psi_, weight_, least_size_, noise_, first_step_, start_value_, iterations_, idle_,
-            steepest_, closing_);
+    if (archive.restores()) abandon();
+    archive.state("first inner step", first_step_);
+    archive.state("first implicit value", start_value_);
+    archive.continuation("implicit solve", search_, kinetic_, psi_, weight_, least_size_, noise_,
+                         iterations_, idle_, steepest_, closing_);
+    const bool under_way = iterations_ > 0;
+    archive.continuation_array("inner base", base_, under_way);
+    archive.continuation_array("inner direction", direction_, under_way);
+    archive.continuation_array("inner residual", base_residual_, under_way);
+    archive.continuation_array("inner momentum", q_, under_way);
+    archive.continuation_array("inner velocity", velocity_, under_way);
   }
 
  private:
@@ -147,11 +158,11 @@ class ImplicitSolve {
     idle_ = 0;
     closing_ = false;
     steepest_ = true;
-    aim(parameters.keep * space.value, -weight_, first_step_);
+    begin_search(parameters.keep * space.value, -weight_, first_step_);
   }
 
   /// Polak and Ribiere's next direction, in the inner product of K.
-  void turn(Space& space, const HessianProducts<T>& products, T psi, T old_slope) {
+  void next_direction(Space& space, const HessianProducts<T>& products, T psi, T old_slope) {
     const T weight = products.first;
     const T overlap = products.second;
     T beta = maximum((weight - overlap) / weight_, T(0));
@@ -164,10 +175,10 @@ class ImplicitSolve {
     base_residual_.swap(residual_);
     weight_ = weight;
     steepest_ = beta == 0;
-    aim(psi, slope, step);
+    begin_search(psi, slope, step);
   }
 
-  void aim(T psi, T slope, T step) {
+  void begin_search(T psi, T slope, T step) {
     psi_ = psi;
     search_.begin({.value = psi,
                    .slope = slope,
@@ -182,7 +193,7 @@ class ImplicitSolve {
     closing_ = steepest_;
     steepest_ = true;
     scale(space.execution, direction_, -1, base_residual_);
-    aim(psi_, -weight_, first_step_);
+    begin_search(psi_, -weight_, first_step_);
     return Verdict::retry;
   }
 

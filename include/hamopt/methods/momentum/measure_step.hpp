@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../../rule/rule.hpp"
-#include "../../search/step_tuner.hpp"
+#include "../../search/reference_value.hpp"
 
 #include <cmath>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../search/step_tuner.hpp"
 #include "measure_step.hpp"
 #include "particle.hpp"
 
@@ -22,6 +23,9 @@ class MomentumRule {
   using Space = SpaceType;
   using Vector = typename Space::Vector;
   using T = typename Space::Scalar;
+
+  static constexpr std::string_view method_name = Scheme::method_name;
+  static constexpr bool keeps_scratch = requires { Scheme::notes_drift; };
 
   template <class Options>
   MomentumRule(const Space& space, const Options& options, K kinetic = {})
@@ -62,12 +66,24 @@ class MomentumRule {
   }
 
   void serialize(auto& archive) {
-    archive(scheme_);
-    archive.expect(scheme_.step(), scheme_.damping());
-    archive(particle_, tuner_, parameters_);
+    scheme_.serialize(archive);
+    archive.setting("step", scheme_.step());
+    archive.setting("damping", scheme_.damping());
+    particle_.serialize(archive);
+    if (tunes_itself()) tuner_.serialize(archive);
+    archive.state("step size", parameters_.step);
+    archive.state("retention", parameters_.keep);
+    archive.state("at rest", parameters_.at_rest);
+    if (archive.restores()) parameters_.tuned = tunes_itself();
+  }
+
+  [[nodiscard]] bool is_searching() const {
+    if constexpr (has_inner_search) return scheme_.is_searching();
+    return false;
   }
 
   void begin(Space& space) {
+    if constexpr (has_inner_search) scheme_.abandon_search();
     particle_.foreseen_squares.reset();
     if (!tunes_itself()) return scale_step(1, 1);
     const T kinetic = kinetic_energy(space);
@@ -79,7 +95,7 @@ class MomentumRule {
   bool propose(Space& space) { return scheme_.propose(space, particle_, parameters_); }
 
   Verdict judge(Space& space) {
-    if constexpr (requires { scheme_.solve(space, particle_, parameters_); }) {
+    if constexpr (has_inner_search) {
       const Verdict inner = scheme_.solve(space, particle_, parameters_);
       if (inner == Verdict::retry) return inner;
       if (inner != Verdict::accepted) {
@@ -88,7 +104,7 @@ class MomentumRule {
       }
     }
     if (tunes_itself()) return tune(space);
-    if (!inspect(space)) return Verdict::diverged;
+    if (!inspect_trial(space)) return Verdict::diverged;
     finish(space);
     learn(space, false);
     return Verdict::accepted;
@@ -96,9 +112,9 @@ class MomentumRule {
 
  private:
   using Order = typename StepTuner<T>::Order;
-  static constexpr bool notes_drift = requires { Scheme::notes_drift; };
+  static constexpr bool has_inner_search = requires(Scheme & scheme) { scheme.abandon_search(); };
 
-  bool inspect(Space& space) {
+  bool inspect_trial(Space& space) {
     if constexpr (Particle<Space, K>::radial) {
       if (scheme_.is_first_explicit()) {
         return particle_.inspect_and_foresee(space, parameters_.keep,
@@ -109,7 +125,7 @@ class MomentumRule {
   }
 
   Verdict tune(Space& space) {
-    const Vector& moved_by = notes_drift ? space.scratch : particle_.momentum;
+    const Vector& moved_by = keeps_scratch ? space.scratch : particle_.momentum;
     const Order order =
         tuner_.judge(measure_step(space, particle_, moved_by, parameters_.step), space.value);
     if (order == Order::go_on) {
@@ -118,6 +134,7 @@ class MomentumRule {
       fill(space.execution, particle_.momentum, 0);
     }
     if (order != Order::go_back) learn(space, order == Order::stop);
+    if constexpr (IsHeavyBall<Scheme>) tuner_.limit_step(std::sqrt(space.geometry.longest_rate()));
     follow_tuner();
     if (order != Order::go_back) return Verdict::accepted;
     return parameters_.step > 0 ? Verdict::retry : Verdict::stalled;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../kinetic/per_shard.hpp"
 #include "../../kinetic/quadratic.hpp"
 #include "../../rule/rule.hpp"
 
@@ -23,12 +24,20 @@ class Motion {
   static constexpr bool radial = !entrywise && RadialKinetic<Energy, T>;
 
   Motion(const Space& space, K kinetic)
-      : kinetic_(adapted(std::move(kinetic), space.position)), velocity_(space.new_vector()) {}
+      : kinetic_(adapted(std::move(kinetic), space.position)),
+        velocity_(shaped_like(space.position)) {
+    if constexpr (IsSharded<typename Space::Execution> && IsOpaque<Energy, Vector>) {
+      splits_wrongly_ = couples_within_shards_only(kinetic_, space.execution, space.position);
+    }
+  }
 
   [[nodiscard]] Energy& kinetic() const { return kinetic_; }
 
   [[nodiscard]] std::string_view fault(const Space& space) const {
-    return fault_of(kinetic_, space.position);
+    const std::string_view fault = fault_of(kinetic_, space.position);
+    if (!fault.empty() || !splits_wrongly_) return fault;
+    return "The kinetic energy couples the variables of a shard, but would not see the other "
+           "shards: make it communicate, or wrap it in PerShard.";
   }
 
   /// Returns k(p) and writes its gradient; both are NaN if k resizes that.
@@ -69,11 +78,11 @@ class Motion {
   /// p = keep p - push g, then drift. `squares` is that of the new p, where it has been foreseen.
   T kick_and_drift(const Space& space, Vector& out, T step, Vector& p, T keep, T push,
                    std::optional<T> squares) const {
-    const auto fused = [&](T reach, auto velocity) {
+    const auto fused = [&](T factor, auto velocity) {
       const auto kernel = [=](auto& totals, auto& next, auto& q, const auto& x, const auto& g,
                               const auto&... weight) {
         q = keep * q - push * g;
-        next = x + reach * velocity(q, weight...);
+        next = x + factor * velocity(q, weight...);
         totals.sum[0] += next;
       };
       return sweep_with_weights(space, kernel, out, p, space.position, space.gradient).sum[0];
@@ -94,10 +103,10 @@ class Motion {
 
   void serialize(auto& archive) {
     if constexpr (learns) {
-      archive(kinetic_);
+      kinetic_.serialize(archive);
     } else {
       // On a copy, and on this shard alone: saving must change nothing, and wait for no one.
-      archive.expect_map(velocity_, [&](const Vector& p, Vector& velocity) {
+      archive.map_setting("kinetic energy", velocity_, [&](const Vector& p, Vector& velocity) {
         Energy k = kinetic_;
         if (fault_of(k, p).empty()) detail::evaluate(k, Serial{}, p, velocity);
       });
@@ -154,6 +163,7 @@ class Motion {
   // A user's k may have a non-const call operator, and it needs somewhere to write.
   mutable Energy kinetic_;
   mutable Vector velocity_;
+  bool splits_wrongly_ = false;
 };
 
 }  // namespace hamopt::detail

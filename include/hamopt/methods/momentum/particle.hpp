@@ -14,8 +14,6 @@ struct StepParameters {
   T keep;  ///< The share of the momentum that friction leaves.
   bool tuned;
   bool at_rest;  ///< The tuner has just stopped the particle.
-
-  void serialize(auto& archive) { archive(step, keep, tuned, at_rest); }
 };
 
 /// A momentum, and the kernels that move it.
@@ -55,8 +53,10 @@ struct Particle : Motion<Space, K> {
   }
 
   void serialize(auto& archive) {
-    archive(momentum, foreseen_squares);
     Motion<Space, K>::serialize(archive);
+    archive.array("momentum", momentum);
+    if (archive.restores()) foreseen_squares.reset();
+    archive.continuation("foreseen squares", foreseen_squares);
   }
 
   std::optional<T> foreseen_squares;

@@ -21,7 +21,7 @@ class FlatSearch {
   bool begin(Space& space, const History<Space>& history, const Resolution<T>& resolution) {
     *this = {};
     resolution_ = resolution;
-    const auto totals = aim(space, history);
+    const auto totals = write_direction(space, history);
     const auto [unseen, zeros, seen] = totals.sum;
     featureless_ = seen == 0 && history.drop(space) == 0;
     fades_ = totals.max[0] * epsilon<T> > size_of(history.first_size, T(0));
@@ -80,10 +80,11 @@ class FlatSearch {
                                                  T(0.99), 1,       8,      1000};
 
   /// Puts the direction in the scratch vector.
-  auto aim(Space& space, const History<Space>& history) const {
+  auto write_direction(Space& space, const History<Space>& history) const {
     return visit_each<T, 3, 1>(space.execution, space.position.size(), [&](auto& totals, Index i) {
       const T x = space.position.data()[i];
-      const bool unseen = history.scale.data()[i] == 0 && !space.is_active(i);
+      const bool unseen =
+          history.scale.data()[i] == 0 && !space.geometry.is_active(space.position, i);
       space.scratch.data()[i] =
           !unseen ? 0 : (x != 0 ? -x : size_of(x, resolution_.size) * pseudorandom<T>(i, 2));
       totals.sum[unseen ? 0 : 2] += 1;
@@ -104,7 +105,7 @@ class FlatSearch {
     --shrinks_left_;
     const T factor = reading.finite ? std::cbrt(negligible / change) / 10 : 0;
     resolution_.size = size_of(T(0), resolution_.size) * maximum(factor, epsilon<T>);
-    aim(space, history);
+    write_direction(space, history);
     return true;
   }
 

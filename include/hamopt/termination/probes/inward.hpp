@@ -11,17 +11,18 @@ namespace hamopt::detail {
 /// sign there would pass. This puts a short move of those variables, inwards, in the scratch
 /// vector. Returns whether there are any.
 template <class Space, class T = typename Space::Scalar>
-bool aim_inwards(Space& space, T largest_entry) {
-  const auto aim = [&](auto& totals, Index i) {
+bool point_inwards(Space& space, T largest_entry) {
+  const auto write_direction = [&](auto& totals, Index i) {
     const T x = space.position.data()[i];
-    const auto [low, high] = space.domain(i);
-    const bool pressed = low < high && (x == low || x == high) && space.is_active(i);
+    const auto [low, high] = space.geometry.bounds(i);
+    const bool pressed =
+        low < high && (x == low || x == high) && space.geometry.is_active(space.position, i);
     const T room = minimum(size_of(x, largest_entry), high - low);
     const T move = 16 * std::cbrt(epsilon<T>) * room * std::abs(pseudorandom<T>(i, 4));
     space.scratch.data()[i] = pressed ? (x == low ? move : -move) : 0;
     totals.sum[0] += pressed ? 1 : 0;
   };
-  return visit_each<T, 1>(space.execution, space.position.size(), aim).sum[0] > 0;
+  return visit_each<T, 1>(space.execution, space.position.size(), write_direction).sum[0] > 0;
 }
 
 /// Such a probe's reading, with the slope that the reduced gradient leaves out.
@@ -31,7 +32,7 @@ Reading<T> read_inwards(const Space& space, Reading<T> reading) {
     totals.sum[0] += g * (probe - x);
   };
   reading.slope0 = sweep<1>(space.execution, kernel, space.position, space.trial,
-                            space.constraint.smooth_gradient())
+                            space.geometry.smooth_gradient())
                        .sum[0];
   // Only a rise that falls short matters, and a loss of few digits may show none at all.
   reading.finite = reading.finite && reading.rise != 0 && reading.mismatch() < 0;

@@ -3,30 +3,35 @@
 #include "../core/status.hpp"
 #include "../geometry/max_move.hpp"
 #include "../rule/extras.hpp"
+#include "initial_point.hpp"
 #include "stop.hpp"
 
 #include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 namespace hamopt::detail {
 
-/// Holds one call of `minimize` to its Stop.
-class Referee {
+/// Ends one call of `minimize` by its Stop, or else as Termination has decided.
+class StoppingCriteria {
  public:
   template <class Optimizer>
-  Referee(const Stop& stop, const Optimizer& optimizer)
-      : stop_(stop), first_evaluation_(optimizer.evaluations()), first_step_(optimizer.steps()) {
+  StoppingCriteria(const Stop& stop, const Optimizer& optimizer)
+      : stop_(stop),
+        first_evaluation_(optimizer.evaluations()),
+        first_step_(optimizer.steps()),
+        began_with_recheck_(optimizer.evaluations() > 0 && !optimizer.knows_position()) {
     const double epochs =
-        std::ceil(stop.max_epochs * static_cast<double>(optimizer.training().steps_per_epoch()));
+        std::ceil(stop.max_epochs * static_cast<double>(optimizer.batches().per_epoch()));
     if (epochs >= 0 && epochs < static_cast<double>(stop.max_steps)) {
       stop_.max_steps = static_cast<std::int64_t>(epochs);
     }
     // With batches, the last evaluation is kept for the whole loss.
-    if (optimizer.training().is_noisy() && stop.max_evaluations > 0) --stop_.max_evaluations;
+    if (optimizer.batches().are_noisy() && stop.max_evaluations > 0) --stop_.max_evaluations;
     constexpr bool constrained = Optimizer::Space::template has<Role::constraint>;
-    unmeasurable_ = optimizer.training().is_noisy() &&
+    unmeasurable_ = optimizer.batches().are_noisy() &&
                     (stop.max_force > 0 || (constrained && stop.gradient_tolerance > 0));
     if (is_timed()) began_ = Clock::now();
   }
@@ -57,6 +62,11 @@ class Referee {
     return optimizer.steps() - first_step_;
   }
 
+  /// Whether this call has done no more than make sure that the loss is the same.
+  [[nodiscard]] bool has_only_rechecked(const auto& optimizer) const {
+    return began_with_recheck_ && evaluations(optimizer) == 1;
+  }
+
   /// Whether another evaluation may be made.
   [[nodiscard]] Status check_budget(const auto& optimizer) const {
     if (evaluations(optimizer) >= stop_.max_evaluations) return Status::out_of_evaluations;
@@ -65,7 +75,8 @@ class Referee {
     if (steps(optimizer) >= stop_.max_steps && (steps(optimizer) == 0 || !optimizer.mid_step())) {
       return Status::out_of_steps;
     }
-    if (is_timed() &&
+    // A slice of time that went on checking the position must still leave some progress.
+    if (is_timed() && !has_only_rechecked(optimizer) &&
         optimizer.execution().any(std::chrono::duration<double>(Clock::now() - began_).count() >=
                                   stop_.max_seconds)) {
       return Status::out_of_time;
@@ -73,20 +84,20 @@ class Referee {
     return Status::running;
   }
 
-  /// With noisy batches, goals are judged once an epoch, on the whole loss.
-  [[nodiscard]] Diagnosis check_epoch(auto& optimizer, auto& loss) const {
-    if (optimizer.status() != Status::running) return optimizer.diagnosis();
+  /// With noisy batches, goals are judged once an epoch, on the whole loss. Whether that is now.
+  [[nodiscard]] bool wants_whole_loss(const auto& optimizer) const {
     const bool has_goal = stop_.gradient_tolerance > 0 || stop_.target_value > -infinity<double>;
-    if (!has_goal || optimizer.mid_step() ||
-        optimizer.steps() % optimizer.training().steps_per_epoch() != 0 ||
-        evaluations(optimizer) >= stop_.max_evaluations) {
-      return {};
-    }
-    const auto [value, gradient_norm] = optimizer.assess(loss);
-    if (stop_.gradient_tolerance > 0 && gradient_norm <= stop_.gradient_tolerance) {
+    return has_goal && optimizer.batches().are_noisy() && optimizer.status() == Status::running &&
+           !optimizer.mid_step() && optimizer.steps() % optimizer.batches().per_epoch() == 0 &&
+           evaluations(optimizer) < stop_.max_evaluations;
+  }
+
+  /// How the run stands, by the value and the gradient's norm of the whole loss.
+  [[nodiscard]] Diagnosis check_whole_loss(std::pair<double, double> whole) const {
+    if (stop_.gradient_tolerance > 0 && whole.second <= stop_.gradient_tolerance) {
       return within_tolerance;
     }
-    return {value <= stop_.target_value ? Status::target_reached : Status::running};
+    return {whole.first <= stop_.target_value ? Status::target_reached : Status::running};
   }
 
   /// How the run stands after an evaluation.
@@ -94,7 +105,8 @@ class Referee {
     const Status status = optimizer.status();
     if (status != Status::running && status != Status::converged) return optimizer.diagnosis();
     if (optimizer.is_waiting()) return {};  // Differences are under way.
-    if (!optimizer.training().has_clipped(optimizer.gradient_norm())) {
+    if (optimizer.batches().are_noisy()) return {};
+    if (!optimizer.is_clipped()) {
       if (stop_.gradient_tolerance > 0 && optimizer.is_at_rest(stop_.gradient_tolerance)) {
         return within_tolerance;
       }
@@ -119,6 +131,7 @@ class Referee {
   Stop stop_;
   std::int64_t first_evaluation_;
   std::int64_t first_step_;
+  bool began_with_recheck_;
   Clock::time_point began_;
   bool unmeasurable_ = false;
 };

@@ -11,7 +11,7 @@ namespace hamopt::detail {
 /// The scalar half of L-BFGS: the products of the stored pairs (s_i, y_i), oldest first, each
 /// scaled to <s, y> = 1. With them, the two-loop recursion needs no vector but at its ends.
 template <std::floating_point T, int Capacity>
-class SecantTable {
+class PairTable {
  public:
   using Row = std::array<T, Capacity + 1>;
 
@@ -26,6 +26,17 @@ class SecantTable {
 
   [[nodiscard]] int size() const { return size_; }
   void clear() { size_ = 0; }
+  /// `recompute` must follow.
+  void resize(int size) { size_ = size; }
+
+  /// `product(i, j)` returns <s_i, y_j> for i < j, and <s_i, g> for j = size().
+  void recompute(const auto& product) {
+    next_ = size_ % Capacity;
+    for (int j = 0; j < size_; ++j) {
+      along_[j] = product(j, size_);
+      for (int i = 0; i < j; ++i) products_[j][j - 1 - i] = product(i, j);
+    }
+  }
 
   /// Moves to a new gradient without a new pair. `along[i]` is <s_i, g>, and g is in a unit that is
   /// `shrink` times that of the gradient before.
@@ -33,12 +44,12 @@ class SecantTable {
     for (int i = 0; i < size_; ++i) along_[i] = along[i] / shrink;
   }
 
-  /// Adds the pair of a step t d that changed the slope along d by `bend`; `along[size()]` is <d,
-  /// g>. The oldest pair makes way once there are `limit`. Where a constraint has changed d and g,
-  /// `across` must hold each <s_i, change>, and then <d, y_last>.
-  Recipe add(const T* along, T shrink, T t, T bend, int limit, const T* across = nullptr) {
+  /// Adds the pair of a step t d that changed the slope along d by `curvature`; `along[size()]` is
+  /// <d, g>. The oldest pair makes way once there are `limit`. Where a constraint has changed d and
+  /// g, `across` must hold each <s_i, change>, and then <d, y_last>.
+  Recipe add(const T* along, T shrink, T t, T curvature, int limit, const T* across = nullptr) {
     const int last = size_ - 1;
-    const T y_scale = 1 / std::sqrt(t * bend);
+    const T y_scale = 1 / std::sqrt(t * curvature);
     Recipe recipe{t * y_scale, y_scale, 0, 0, size_ == limit ? 1 : 0};
     Row column;
     for (int i = 0; i < size_; ++i) {
@@ -77,8 +88,8 @@ class SecantTable {
   void first_loop(Row& alpha) const {
     for (int i = 0; i < size_; ++i) alpha[i] = along_[i];
     for (int j = size_ - 1; j > 0; --j) {
-      const T* products = row(j) + j - 1;
-      for (int i = 0; i < j; ++i) alpha[i] -= alpha[j] * products[-i];
+      const T* products = row(j);
+      for (int i = 0; i < j; ++i) alpha[i] -= alpha[j] * products[j - 1 - i];
     }
   }
 
@@ -86,14 +97,14 @@ class SecantTable {
   /// s_i.
   void second_loop(Row& alpha, const T* across, T scale) const {
     for (int j = 0; j < size_; ++j) {
-      const T* products = row(j) + j - 1;
+      const T* products = row(j);
       T beta = scale * across[j];
-      for (int i = 0; i < j; ++i) beta += alpha[i] * products[-i];
+      for (int i = 0; i < j; ++i) beta += alpha[i] * products[j - 1 - i];
       alpha[j] -= beta;
     }
   }
 
-  void serialize(auto& archive) { archive(products_, along_, size_, next_); }
+  void serialize(auto& archive) { archive(products_, along_, next_); }
 
  private:
   static constexpr int always_kept = 8;

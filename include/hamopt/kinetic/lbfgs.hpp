@@ -1,0 +1,136 @@
+#pragma once
+
+#include "lbfgs/memory.hpp"
+#include "metric.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <type_traits>
+
+namespace hamopt::detail {
+
+/// The Metric of L-BFGS. It chooses how many pairs to keep, and in which precision.
+template <class Space>
+class Lbfgs {
+  using Vector = typename Space::Vector;
+  using T = typename Space::Scalar;
+
+ public:
+  explicit Lbfgs(const Space& space) : is_precise_(space.size <= most_precise) {
+    const int pairs = pairs_for(space.size);
+    if constexpr (may_be_large) {
+      if (!is_precise_) compact_.emplace(space, pairs);
+    }
+    if constexpr (may_be_small) {
+      if (is_precise_) {
+        precise_.emplace(space, pairs);
+      } else if (space.size <= most_with_reserve) {
+        // A diagonal did not help in the narrow valley that calls for the reserve, and would spread
+        // its few curvatures into many. So the pairs get the first chance.
+        precise_.emplace(space, 2 * pairs, 2 * pairs);
+      }
+    }
+  }
+
+  /// The first step has length 1, unless x is of quite another size.
+  void begin(const Space& space) {
+    const T size = norm(space.execution, space.position);
+    const T length = size > 0 ? std::clamp(T(1), size / 1000, size * 10) : 1;
+    fill(space.execution, scaling(),
+         std::sqrt(length) / std::sqrt(maximum(space.gradient_norm, smallest<T>)));
+  }
+
+  /// The size of each variable in which f curves by about 1. Call `restart` after changing it.
+  Vector& scaling() {
+    return in_use([](auto& memory) -> Vector& { return memory.scaling(); });
+  }
+
+  void restart(const Space& space) {
+    in_use([&](auto& memory) { memory.restart(space); });
+  }
+  void resume(const Space& space) {
+    in_use([&](auto& memory) { memory.resume(space); });
+  }
+  bool has_learned() {
+    return in_use([](auto& memory) { return memory.pairs() > 0; });
+  }
+  T slope() {
+    return in_use([](auto& memory) { return memory.slope(); });
+  }
+  T in_slope_units(T change) {
+    return in_use([&](auto& memory) { return memory.in_slope_units(change); });
+  }
+  bool form_trial(Space& space, T t) {
+    return in_use([&](auto& memory) { return memory.form_trial(space, t); });
+  }
+  bool follow_chord(const Space& space, T t) {
+    return in_use([&](auto& memory) { return memory.follow_chord(space, t); });
+  }
+  T trial_slope(Space& space) {
+    return in_use([&](auto& memory) { return memory.trial_slope(space); });
+  }
+
+  bool update(const Space& space, T t) {
+    const bool updated = in_use([&](auto& memory) { return memory.update(space, t); });
+    if constexpr (may_be_small && may_be_large) {
+      // In so narrow a valley, rounding a step to float throws it up the walls.
+      if (!is_precise_ && precise_ && compact_->narrow_pairs() >= 2) {
+        precise_->scaling().swap(compact_->scaling());
+        is_precise_ = true;
+        return false;
+      }
+    }
+    return updated;
+  }
+
+  void serialize(auto& archive, bool has_scaling, bool has_pairs, bool has_direction) {
+    const bool saved_precise = archive.state("full precision", is_precise_);
+    const bool precise = precise_ && (saved_precise || !compact_);
+    if (archive.restores()) is_precise_ = precise;
+    with_memory(precise, [&](auto& memory) {
+      memory.serialize(archive, has_scaling, has_pairs, has_direction);
+    });
+  }
+
+ private:
+  static constexpr Index most_precise = 256;  // Above this size, pairs are stored in float.
+  static constexpr Index most_with_reserve = 20000;
+  static constexpr int most_pairs = 40;
+  static constexpr int compact_pairs = 6;
+
+  /// More pairs where they are cheap.
+  static constexpr int pairs_for(Index size) {
+    if (size <= 64) return static_cast<int>(std::clamp<Index>(2 * size, 4, most_pairs));
+    return size <= most_precise ? 12 : compact_pairs;
+  }
+
+  static constexpr int fixed_size = Vector::SizeAtCompileTime;
+  static constexpr bool may_be_small = fixed_size <= most_precise;
+  static constexpr bool may_be_large = fixed_size == Eigen::Dynamic || fixed_size > most_precise;
+  using Precise =
+      LbfgsMemory<Space, T, fixed_size == Eigen::Dynamic ? most_pairs : pairs_for(fixed_size)>;
+  using Compact = LbfgsMemory<Space, float, compact_pairs>;
+  struct Absent {};
+
+  template <class Visit>
+  decltype(auto) with_memory([[maybe_unused]] bool precise, const Visit& visit) {
+    if constexpr (!may_be_large) {
+      return visit(*precise_);
+    } else if constexpr (!may_be_small) {
+      return visit(*compact_);
+    } else {
+      return precise ? visit(*precise_) : visit(*compact_);
+    }
+  }
+  template <class Visit>
+  decltype(auto) in_use(const Visit& visit) {
+    return with_memory(is_precise_, visit);
+  }
+
+  std::optional<std::conditional_t<may_be_small, Precise, Absent>> precise_;
+  std::optional<std::conditional_t<may_be_large, Compact, Absent>> compact_;
+  bool is_precise_;
+};
+
+}  // namespace hamopt::detail
