@@ -67,3 +67,13 @@ foreach(source IN LISTS standalone_tests)
 endforeach()
 
 add_subdirectory(parallel)
+
+# These are compiled by scripts/check-headers, or by scripts/write-fixtures. Here they are linted.
+if(HAMOPT_LINT)
+  add_library(lint_only OBJECT EXCLUDE_FROM_ALL compile/fixed_sizes.cpp compile/layout.cpp
+                                                fixtures/generate.cpp)
+  target_link_libraries(lint_only PRIVATE hamopt::hamopt)
+  merge_sources(lint_only)
+  target_include_directories(lint_only PRIVATE fixtures)
+  target_compile_options(lint_only PRIVATE -Wno-return-type)
+endif()

@@ -4,6 +4,7 @@
 
 #include <hamopt/checkpoint.hpp>
 
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
 
@@ -22,8 +23,10 @@ Timings time_checkpoints(Index size, const std::string& only) {
     hamopt::save(optimizer, file);
     std::string bytes(fs::file_size(file), 'x');
     const auto write = [&] {
-      std::ofstream(other, std::ios::binary) << bytes;
-      hamopt::detail::sync(other);
+      std::FILE* out = std::fopen(other.c_str(), "wb");
+      std::fwrite(bytes.data(), 1, bytes.size(), out);
+      hamopt::detail::sync_file(out);
+      std::fclose(out);
     };
     const auto read = [&] {
       std::ifstream(other, std::ios::binary).read(bytes.data(), std::ssize(bytes));

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 #include <type_traits>
 
 // The AVX-512 intrinsics of g++ 12 draw these warnings, falsely, wherever they are inlined.
@@ -76,6 +77,25 @@ struct Packet {
 template <class T, int Lanes = lanes<T>>
 using Pack = std::conditional_t<Lanes == 1, T, Packet<T>>;
 
+/// Eigen 3.4 has no packet conversion between float and double at most widths, and compilers make
+/// a slow one of the plain loop.
+template <int Count, class To, class From>
+HAMOPT_INLINE inline void convert(To* to, const From* from) {
+#if HAMOPT_HAS_CONVERT_VECTOR
+  // Two floats are less than a register, and for them it is the loop that g++ does well.
+  if constexpr (Count * sizeof(From) > 2 * sizeof(float)) {
+    using Source [[gnu::vector_size(Count * sizeof(From))]] = From;
+    using Target [[gnu::vector_size(Count * sizeof(To))]] = To;
+    Source source;
+    std::memcpy(&source, from, sizeof source);
+    const Target target = __builtin_convertvector(source, Target);
+    std::memcpy(to, &target, sizeof target);
+    return;
+  }
+#endif
+  for (int i = 0; i < Count; ++i) to[i] = static_cast<To>(from[i]);
+}
+
 /// Reads a pack of T from an array of any floating-point type.
 template <class T, int Lanes = lanes<T>, class Stored>
 HAMOPT_INLINE inline Pack<T, Lanes> load(const Stored* from) {
@@ -85,7 +105,7 @@ HAMOPT_INLINE inline Pack<T, Lanes> load(const Stored* from) {
     return Packet<T>(eigen::ploadu<typename Packet<T>::Native>(from));
   } else {
     std::array<T, Lanes> converted;
-    for (int i = 0; i < Lanes; ++i) converted[i] = static_cast<T>(from[i]);
+    convert<Lanes>(converted.data(), from);
     return load<T>(converted.data());
   }
 }
@@ -102,7 +122,7 @@ HAMOPT_INLINE inline void store(Stored* to, Packet<T> pack) {
   } else {
     std::array<T, lanes<T>> numbers;
     store(numbers.data(), pack);
-    for (int i = 0; i < lanes<T>; ++i) to[i] = static_cast<Stored>(numbers[i]);
+    convert<lanes<T>>(to, numbers.data());
   }
 }
 
@@ -126,6 +146,11 @@ auto select(bool condition, A a, B b) {
   return condition ? a : b;
 }
 
+template <class T>
+bool any(Mask<T> condition) {
+  return eigen::predux_any(condition.bits);
+}
+
 template <class T, class A, class B>
 Packet<T> select(Mask<T> condition, A a, B b) {
   return Packet<T>(eigen::pselect(condition.bits, Packet<T>(a).native, Packet<T>(b).native));
@@ -138,11 +163,10 @@ Packet<T> abs(Packet<T> a) {
   return Packet<T>(eigen::pabs(a.native));
 }
 
-/// Eigen may give zero for the root of a subnormal number. It may give NaN for that of infinity,
-/// which is mended here.
+/// Eigen may give zero for the root of a subnormal number, and NaN for that of infinity.
 template <class T>
 Packet<T> sqrt(Packet<T> a) {
-  return select(a < detail::infinity<T>, Packet<T>(eigen::psqrt(a.native)), a);
+  return Packet<T>(eigen::psqrt(a.native));
 }
 
 /// Eigen's need not go below the smallest normal number, in the argument of log or in exp.

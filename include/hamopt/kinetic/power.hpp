@@ -20,24 +20,25 @@ T power_energy(T r, T a, T tail) {
 /// phi'(r) = r^(a-1) (1 + r^a)^(A/a-1) for r > 0, through logarithms so that r^a cannot overflow.
 template <class Pack, std::floating_point T>
 HAMOPT_INLINE inline Pack power_speed(Pack r, T a, T tail) {
-  if constexpr (std::floating_point<Pack>) {
-    if (a == tail) return std::pow(r, a - 1);
+  // With only two lanes, one power for each is faster than a pack of log and one of exp.
+  if constexpr (sizeof(Pack) <= 2 * sizeof(T)) {
+    if (a == tail) return simd::each_lane(r, [=](T entry) { return std::pow(entry, a - 1); });
   }
-  // Packs of log and exp stop at the smallest normal number, so what is below it is lifted.
-  constexpr T lift = T(0x1p64);
-  constexpr T log_lift = 64 * std::numbers::ln2_v<T>;
-  constexpr T log_smallest = (std::numeric_limits<T>::min_exponent - 1) * std::numbers::ln2_v<T>;
-  const auto subnormal = r < smallest<T>;
-  const Pack log_r =
-      simd::log(r * simd::select(subnormal, lift, 1)) - simd::select(subnormal, log_lift, 0);
-  Pack exponent = (a - 1) * log_r;
-  if (a != tail) {
-    exponent = simd::select(log_r < 0, exponent, (tail - 1) * log_r) +
-               (tail / a - 1) * simd::log(1 + simd::exp(-a * simd::abs(log_r)));
+  const auto exponent_for = [=](Pack log_r) {
+    if (a == tail) return (a - 1) * log_r;
+    const Pack zero = 0;
+    return (a - 1) * minimum(log_r, zero) + (tail - 1) * maximum(log_r, zero) +
+           (tail / a - 1) * simd::log(1 + simd::exp(-a * simd::abs(log_r)));
+  };
+  const Pack exponent = exponent_for(simd::log(r));
+  // Packs of log and exp stop at the smallest normal number; plain numbers go on below it.
+  if constexpr (!std::floating_point<Pack>) {
+    constexpr T log_smallest = (std::numeric_limits<T>::min_exponent - 1) * std::numbers::ln2_v<T>;
+    if (simd::any(r > 0 && (r < smallest<T> || exponent < log_smallest))) [[unlikely]] {
+      return simd::each_lane(r, [=](T entry) { return power_speed(entry, a, tail); });
+    }
   }
-  const auto underflows = exponent < log_smallest;
-  return simd::exp(exponent + simd::select(underflows, log_lift, 0)) *
-         simd::select(underflows, 1 / lift, 1);
+  return simd::exp(exponent);
 }
 
 inline std::string_view fault_of_powers(double body, double tail) {

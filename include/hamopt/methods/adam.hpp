@@ -75,7 +75,8 @@ class AdamRule {
                             const auto& g) {
       m = keep1 * m + take1 * g;
       v = keep2 * v + take2 * g * g;
-      next = shrink * x - rate * m / (simd::sqrt(v) + floor);
+      const auto root_of_v = simd::select(v < infinity<T>, simd::sqrt(v), v);
+      next = shrink * x - rate * m / (root_of_v + floor);
       totals.sum[0] += next;
     };
     return space.write_trial(true, [&](auto& next) {
