@@ -27,9 +27,8 @@ Diagnosis first_fault(const Space& space, const auto& rule, const auto& pipeline
   }
   std::string_view fault = rule.fault(space);
   if (fault.empty()) fault = pipeline.fault();
-  constexpr bool needs_step = Space::template has<Role::step_schedule> ||
-                              Space::template has<Role::damping_schedule> ||
-                              Space::template has<Role::clip>;
+  constexpr bool needs_step =
+      Space::template has_any<Role::step_schedule, Role::damping_schedule, Role::clip>;
   if (rule.tunes_itself() && (needs_step || pipeline.batches.are_noisy())) {
     fault = "Minibatches, schedules and Clip need a given step.";
   }

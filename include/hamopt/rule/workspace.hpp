@@ -21,13 +21,15 @@ struct Workspace {
 
   template <Role Wanted>
   static constexpr bool has = detail::count_of<Wanted, Vector, Extras...> > 0;
+  template <Role... Wanted>
+  static constexpr bool has_any = (0 + ... + detail::count_of<Wanted, Vector, Extras...>) > 0;
   template <Role Wanted, class Fallback = detail::Absent<Wanted>>
   using Extra = detail::Picked<Wanted, Vector, Fallback, Extras...>;
   using Execution = Extra<Role::execution, Serial>;
   using FeasibleSet = decltype(detail::geometry_of(std::declval<Extra<Role::constraint>>(),
                                                    std::declval<const Vector&>()));
   /// Whether a trial point may be moved after the rule has proposed it.
-  static constexpr bool projects = has<Role::constraint> || has<Role::max_move>;
+  static constexpr bool projects = has_any<Role::constraint, Role::max_move>;
 
   template <Role Wanted, class Fallback = detail::Absent<Wanted>>
   static auto pick(const Extras&... extras) {
