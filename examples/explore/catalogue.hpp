@@ -5,6 +5,7 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace examples::explore {
@@ -15,14 +16,15 @@ using Vector = Eigen::VectorXd;
 using Function = std::function<double(const Vector&, Vector&)>;
 
 template <class Entry>
-const Entry& find_named(const std::vector<Entry>& entries, const std::string& name,
-                        const std::string& flag) {
+const Entry& find_named(const std::vector<Entry>& entries, std::string_view name,
+                        std::string_view flag) {
   std::string names;
   for (const Entry& entry : entries) {
     if (entry.name == name) return entry;
     names += (names.empty() ? "" : ", ") + entry.name;
   }
-  throw std::invalid_argument(flag + ": \"" + name + "\" is not one of: " + names);
+  throw std::invalid_argument(std::string(flag) + ": \"" + std::string(name) +
+                              "\" is not one of: " + names);
 }
 
 template <class Entry>
