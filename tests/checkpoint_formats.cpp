@@ -15,7 +15,7 @@ using namespace hamopt;
 using namespace support;
 namespace fs = std::filesystem;
 
-const SavedRun& run_named(const std::string& name) {
+const SavedRun& run_named(std::string_view name) {
   static const std::vector<SavedRun> runs = saved_runs();
   return *std::ranges::find(runs, name, &SavedRun::name);
 }
