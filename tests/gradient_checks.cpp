@@ -14,7 +14,9 @@ TEST_CASE("check_gradient raises no alarm on a right gradient, at a start or at 
     for (const Vector& x : {p.start, minimize(p.f, p.start).x}) {
       const auto report = check_gradient(p.f, x);
       CAPTURE(p.name, x.transpose(), report);
-      CHECK(report.passed());
+      CHECK(report.wrong.empty());
+      // Beside a large constant, the values may be too coarse.
+      if (std::abs(value_of(p.f, x)) < 1e6) CHECK(report.passed());
     }
   }
 }
@@ -48,4 +50,14 @@ TEST_CASE("check_gradient says when it could check nothing") {
       check_gradient(each([](double x) { return std::pair(std::log(x), 1 / x); }), vec({-1}));
   CHECK_FALSE(report.passed());
   CHECK_THAT((std::ostringstream() << report).str(), ContainsSubstring("not finite"));
+}
+
+TEST_CASE("check_gradient does not pass an entry that the values are too coarse to judge") {
+  const auto coarse =
+      each([](double x) { return std::pair(1e14 + std::sin(x), 1.05 * std::cos(x)); });
+  const auto report = check_gradient(coarse, vec({0.3}));
+  CAPTURE(report);
+  CHECK(report.wrong.empty());
+  CHECK(report.unchecked == 1);
+  CHECK_FALSE(report.passed());
 }

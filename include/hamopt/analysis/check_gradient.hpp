@@ -23,7 +23,7 @@ struct GradientReport {
   std::vector<Entry> wrong;
   Index unchecked = 0;  ///< How many entries the values were too coarse or rough to judge.
 
-  [[nodiscard]] bool passed() const { return fault.empty() && wrong.empty(); }
+  [[nodiscard]] bool passed() const { return fault.empty() && wrong.empty() && unchecked == 0; }
 
   friend std::ostream& operator<<(std::ostream& out, const GradientReport& report) {
     if (!report.fault.empty()) return out << "Nothing was checked. " << report.fault;
