@@ -3,6 +3,8 @@
 #include <cmath>
 #include <hamopt/hamopt.hpp>
 #include <iostream>
+#include <iterator>
+#include <set>
 #include <span>
 
 #include "table/command_line.hpp"
@@ -35,7 +37,8 @@ double softmax_loss(const MatrixXd& weights, const MatrixXd& inputs, const Eigen
   return value + penalty * penalised.squaredNorm() / 2;
 }
 
-/// Each class up to the largest label gets a row of weights, hence the limit.
+/// Numbers the labels that occur from 0 up: a class without rows would have no best intercept.
+/// Each gets a row of weights, hence the limit.
 Eigen::VectorXi class_numbers(const examples::Table& table, std::size_t column,
                               const Eigen::VectorXd& labels) {
   for (Index i = 0; i < labels.size(); ++i) {
@@ -44,7 +47,9 @@ Eigen::VectorXi class_numbers(const examples::Table& table, std::size_t column,
         table.rows[i], column,
         "the label must be a whole number from 0 to 999; --label picks its column.");
   }
-  return labels.cast<int>();
+  const std::set<double> classes(labels.begin(), labels.end());
+  return labels.unaryExpr(
+      [&](double label) { return int(std::distance(classes.begin(), classes.find(label))); });
 }
 
 bool fit(const MatrixXd& features, const Eigen::VectorXi& labels) {
@@ -87,7 +92,7 @@ bool fit(const MatrixXd& features, const Eigen::VectorXi& labels) {
 int main(int argc, char** argv) {
   examples::TableSource source;
   examples::ColumnChoice columns;
-  CLI::App app("Fits a softmax classifier to a table whose labels are 0, 1, 2, ...");
+  CLI::App app("Fits a softmax classifier to a table whose labels are whole numbers.");
   examples::add_table_flags(app, source);
   examples::add_column_flags(app, columns);
   CLI11_PARSE(app, argc, argv);

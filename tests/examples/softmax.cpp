@@ -18,3 +18,15 @@ TEST_CASE("softmax names the line of a label that is no class") {
   CHECK(run.exit_status == 1);
   CHECK_THAT(run.output, ContainsSubstring("line 3, column 2 (y): the label must be a whole"));
 }
+
+TEST_CASE("softmax gives the same fit however the classes are numbered") {
+  const auto fit = [](const std::string& a, const std::string& b, const std::string& c) {
+    return run_example("softmax /dev/stdin", "x,y\n1," + a + "\n2," + b + "\n3," + a + "\n4," + c +
+                                                 "\n5," + b + "\n7," + c + "\n");
+  };
+  const auto plain = fit("0", "1", "2");
+  const auto other = GENERATE_COPY(fit("1", "2", "3"), fit("5", "40", "999"));
+  CAPTURE(other.output);
+  CHECK(other.exit_status == 0);
+  CHECK(other.output == plain.output);
+}
