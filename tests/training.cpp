@@ -24,6 +24,8 @@ TEST_CASE("a step takes the mean over its actual batch, and the result is that o
       terms, GradientDescent(vec({0}), {0.5}, Minibatches{10, size, 0, false}), {.max_epochs = 1});
   CHECK(result.x[0] == expected);
   CHECK(result.status == Status::out_of_steps);
+  CHECK_THAT(std::string(result.message()),
+             ContainsSubstring("max_epochs") && !ContainsSubstring("max_steps"));
   CHECK_THAT(result.value, WithinRel((std::pow(expected - 5.5, 2) + 8.25) / 2, 1e-14));
 }
 

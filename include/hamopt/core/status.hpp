@@ -76,7 +76,7 @@ constexpr StatusText text_of(Status status) {
     case Status::out_of_evaluations:
       return {"out_of_evaluations", "The evaluations are spent: raise Stop::max_evaluations."};
     case Status::out_of_steps:
-      return {"out_of_steps", "The steps are spent: raise Stop::max_steps or max_epochs."};
+      return {"out_of_steps", "The steps are spent: raise Stop::max_steps."};
     case Status::out_of_time: return {"out_of_time", "The time is spent: raise Stop::max_seconds."};
     case Status::target_reached:
       return {"target_reached", "The loss has reached Stop::target_value; it may fall further."};

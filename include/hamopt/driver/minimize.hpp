@@ -28,9 +28,8 @@ Diagnosis run(F& loss, Optimizer& optimizer, const StoppingCriteria& criteria, W
               InitialPoint<typename Optimizer::Scalar>& initial) {
   initial.note(optimizer);
   for (auto observed = optimizer.steps();;) {
-    if (const Status spent = criteria.check_budget(optimizer); spent != Status::running) {
-      return {spent};
-    }
+    const Diagnosis budget = criteria.check_budget(optimizer);
+    if (budget.status != Status::running) return budget;
     optimizer.evaluate(loss);
     initial.note(optimizer);
     Diagnosis diagnosis = criteria.check_goals(optimizer);

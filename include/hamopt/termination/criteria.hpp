@@ -27,6 +27,7 @@ class StoppingCriteria {
         std::ceil(stop.max_epochs * static_cast<double>(optimizer.batches().per_epoch()));
     if (epochs >= 0 && epochs < static_cast<double>(stop.max_steps)) {
       stop_.max_steps = static_cast<std::int64_t>(epochs);
+      steps_spent_ = epochs_spent;
     }
     // With batches, the last evaluation is kept for the whole loss.
     if (optimizer.batches().are_noisy() && stop.max_evaluations > 0) --stop_.max_evaluations;
@@ -68,20 +69,20 @@ class StoppingCriteria {
   }
 
   /// Whether another evaluation may be made.
-  [[nodiscard]] Status check_budget(const auto& optimizer) const {
-    if (evaluations(optimizer) >= stop_.max_evaluations) return Status::out_of_evaluations;
+  [[nodiscard]] Diagnosis check_budget(const auto& optimizer) const {
+    if (evaluations(optimizer) >= stop_.max_evaluations) return {Status::out_of_evaluations};
     // The start is always evaluated, and the probes of the last step belong to it.
-    if (optimizer.evaluations() == 0) return Status::running;
+    if (optimizer.evaluations() == 0) return {};
     if (steps(optimizer) >= stop_.max_steps && (steps(optimizer) == 0 || !optimizer.mid_step())) {
-      return Status::out_of_steps;
+      return steps_spent_;
     }
     // A slice of time that went on checking the position must still leave some progress.
     if (is_timed() && !has_only_rechecked(optimizer) &&
         optimizer.execution().any(std::chrono::duration<double>(Clock::now() - began_).count() >=
                                   stop_.max_seconds)) {
-      return Status::out_of_time;
+      return {Status::out_of_time};
     }
-    return Status::running;
+    return {};
   }
 
   /// With noisy batches, goals are judged once an epoch, on the whole loss. Whether that is now.
@@ -125,10 +126,14 @@ class StoppingCriteria {
   using Clock = std::chrono::steady_clock;
   static constexpr Diagnosis within_tolerance{Status::converged,
                                               "The gradient is within Stop::gradient_tolerance."};
+  static constexpr Diagnosis epochs_spent{
+      Status::out_of_steps,
+      "Training has made all the passes over the data that Stop::max_epochs asked for."};
 
   [[nodiscard]] bool is_timed() const { return stop_.max_seconds < infinity<double>; }
 
   Stop stop_;
+  Diagnosis steps_spent_{Status::out_of_steps};
   std::int64_t first_evaluation_;
   std::int64_t first_step_;
   bool began_with_recheck_;
