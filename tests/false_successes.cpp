@@ -110,3 +110,37 @@ TEST_CASE("a run that began on differences may end on a gradient") {
   CHECK(result.converged());
   CHECK(distance(result.x, vec({1, 1})) < 1e-5);
 }
+
+TEST_CASE("one very soft direction among many stiff ones is followed to its end") {
+  const Index size = GENERATE(65, 120, 300);
+  const double softness = GENERATE(1e-7, 1e-8);
+  Random random(size);
+  for (int run = 0; run < 3; ++run) {
+    const Vector soft = random.vector(size).normalized();
+    const Vector stiffness = Vector::LinSpaced(size, 1, 9);
+    const Vector answer = random.vector(size);
+    const auto valley = [&](const Vector& x, Vector& g) {
+      const double along = soft.dot(x - answer);
+      const Vector across = x - answer - along * soft;
+      const Vector pull = stiffness.cwiseProduct(across);
+      g = pull + (softness * along - soft.dot(pull)) * soft;
+      return 1 + (across.dot(pull) + softness * along * along) / 2;
+    };
+    const auto result = minimize(valley, Vector::Zero(size));
+    CAPTURE(size, softness, run, result);
+    CHECK(result.converged());
+    CHECK(distance(result.x, answer) < 1e-3);
+  }
+}
+
+TEST_CASE("differences learn nothing from a trial far up a wall, nor keep a steep start's noise") {
+  const double count = GENERATE(40, 700, 2e4);
+  const double start = GENERATE(-3, -1, 0.5, 25, 60);
+  const auto misfit = [=](const Vector& x) {
+    return std::pow(std::exp(x[0]) - count, 2) + count * count / 10;
+  };
+  const auto result = minimize(misfit, vec({start}));
+  CAPTURE(count, start, result);
+  CHECK(result.converged());
+  CHECK_THAT(result.x[0], WithinAbs(std::log(count), 1e-5));
+}

@@ -329,7 +329,7 @@ class LegacyReader {
   void read_convergence_test() {
     skip_arrays(2);
     state(real_, {"tolerance"});
-    state(flag, {"may stop early"});
+    skip(flag);
     state(real_, {"first value", "first work", "first size", "largest size", "travel"});
     // The monitor, the probes and the counts of setbacks.
     skip(real_, 8 + 10 + 1 + 5 + 6 + 7 + 2);

@@ -95,12 +95,20 @@ class Differences {
   }
 
  private:
+  /// A fall in |f| by this factor outdates the estimate of the noise.
+  static constexpr T stale_fall = 100;
+
   bool begin(Space& space, T value) {
     value_ = value;
     if (!std::isfinite(value)) return true;
     if (!std::exchange(space.uses_differences, true)) {
       first_value_ = value;
       fill(space.execution, steps_, 0);
+    }
+    // Noise often falls with f. It is measured anew once the gradient is complete.
+    if (std::abs(value) < value_at_estimate_ / stale_fall) {
+      noise_ *= std::abs(value) / value_at_estimate_;
+      value_at_estimate_ = not_a_number<T>;
     }
     size_ = maximum(max_norm(space.execution, space.trial), T(1));
     space.gradient_noise = 0;
@@ -110,6 +118,11 @@ class Differences {
 
   [[nodiscard]] T noise() const { return maximum(noise_, epsilon<T> * std::abs(value_)); }
 
+  /// A point far above the position will be rejected, so it teaches neither steps nor noise.
+  [[nodiscard]] bool is_overshoot(const Space& space) const {
+    return value_ - space.value > std::abs(space.value) + std::abs(first_value_ - space.value);
+  }
+
   bool next_entry(Space& space) {
     tries_ = side_ = 0;
     while (++entry_ < steps_.size()) {
@@ -117,11 +130,10 @@ class Differences {
       if (low < high) return place_points(space);
       space.trial_gradient.data()[entry_] = 0;
     }
-    // The noise often falls with f, and a long step takes curvature for noise, so it is measured
-    // anew.
-    const bool stale = !(std::abs(value_) >= value_at_estimate_ / 100) ||
-                       steps_.data()[entry_at_estimate_] < step_at_estimate_ / 8;
-    if (largest_change_ > 0 && stale) return begin_noise_estimate(space);
+    // A long step takes curvature for noise.
+    const bool stale =
+        std::isnan(value_at_estimate_) || steps_.data()[entry_at_estimate_] < step_at_estimate_ / 8;
+    if (largest_change_ > 0 && stale && !is_overshoot(space)) return begin_noise_estimate(space);
     return finish();
   }
 
@@ -177,7 +189,7 @@ class Differences {
     const T wanted = std::cbrt(noise() / change) * std::cbrt(noise() / change) * change;
     const T signal = maximum(second / wanted, first / wanted * (first / change));
     if (std::isfinite(signal)) {
-      const T factor = std::clamp(1 / std::sqrt(signal), T(1e-8), T(1e4));
+      const T factor = is_overshoot(space) ? 1 : std::clamp(1 / std::sqrt(signal), T(1e-8), T(1e4));
       const bool has_room =
           factor > 1 ? h < size_ / 200 && std::abs(a) > h / 2 : h > 512 * epsilon<T> * std::abs(x_);
       const bool again = has_room && (factor > 100 || factor < T(0.01)) && ++tries_ <= 8;

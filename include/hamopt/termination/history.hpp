@@ -59,7 +59,6 @@ struct History {
 
   /// The relative precision wanted in x. A float has no digits to spare.
   T tolerance = sizeof(T) > sizeof(float) ? std::pow(epsilon<T>, T(0.75)) : 4 * epsilon<T>;
-  bool may_relax = true;  ///< Whether steady convergence may end a large run before that precision.
   T first_value = not_a_number<T>;
   T first_work = 0;
   T first_size = 0;    ///< The largest |x_i| at the start.
@@ -68,7 +67,6 @@ struct History {
 
   void serialize(auto& archive, const Space& space) {
     archive.state("tolerance", tolerance);
-    archive.state("may stop early", may_relax);
     archive.state("first value", first_value);
     archive.state("first work", first_work);
     archive.state("first size", first_size);

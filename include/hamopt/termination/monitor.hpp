@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <utility>
 
 namespace hamopt::detail {
 
@@ -37,7 +36,6 @@ class Monitor {
   void drop_anchor(const Space& space, History<Space>& history, bool at_trial = false) {
     copy(space.execution, history.anchor, at_trial ? space.trial : space.position);
     anchor_norm_ = at_trial ? space.trial_gradient_norm : space.gradient_norm;
-    anchor_value_ = at_trial ? space.trial_value : space.value;
     anchor_step_ = steps_;
   }
 
@@ -55,25 +53,25 @@ class Monitor {
 
   void serialize(auto& archive) {
     archive(last_value_, value_to_beat_, best_norm_, surveyed_norm_, awaited_norm_, anchor_norm_,
-            anchor_value_, largest_move_, steps_, next_survey_, last_progress_, awaited_step_,
-            anchor_step_, was_steady_);
+            largest_move_, steps_, next_survey_, last_progress_, awaited_step_, anchor_step_);
   }
 
  private:
   struct Move {
-    T work;    ///< The sum of |g_i| |x_i - from_i|.
-    T length;  ///< The largest |x_i - from_i|.
+    T work;    ///< The sum of |g_i| |change in x_i|.
+    T length;  ///< The largest |change in x_i|.
     T size;    ///< The largest |x_i|.
   };
 
-  HAMOPT_NOINLINE static Move measure(const Space& space, const typename Space::Vector& from) {
+  static Move measure_step(const Space& space) {
     const auto kernel = [](auto& totals, const auto& x, const auto& before, const auto& g) {
       const auto move = simd::abs(x - before);
       totals.sum[0] += move * simd::abs(g);
       totals.max[0] = maximum(totals.max[0], move);
       totals.max[1] = maximum(totals.max[1], simd::abs(x));
     };
-    const auto totals = sweep<1, 2>(space.execution, kernel, space.position, from, space.gradient);
+    const auto totals =
+        sweep<1, 2>(space.execution, kernel, space.position, space.trial, space.gradient);
     return {totals.sum[0], totals.max[0], totals.max[1]};
   }
 
@@ -81,15 +79,14 @@ class Monitor {
                                       bool tunes_itself) {
     const Trigger trigger = due ? survey(space, history, tunes_itself) : Trigger::none;
     if (trigger != Trigger::none || !(space.gradient_norm < anchor_norm_ / 10)) return trigger;
-    const Move move = measure(space, history.anchor);
-    history.travel = maximum(history.travel, move.length);
-    if (is_steady(space, history, move)) return Trigger::steady;
+    history.travel =
+        maximum(history.travel, max_distance(space.execution, space.position, history.anchor));
     drop_anchor(space, history);
     return Trigger::none;
   }
 
   Trigger survey(const Space& space, History<Space>& history, bool tunes_itself) {
-    const auto [work, move, size] = measure(space, space.trial);
+    const auto [work, move, size] = measure_step(space);
     largest_move_ = maximum(largest_move_, move);
     history.largest_size = maximum(history.largest_size, size);
     surveyed_norm_ = space.gradient_norm;
@@ -120,35 +117,18 @@ class Monitor {
     return vanishing ? Trigger::vanishing : Trigger::none;
   }
 
-  /// While the gradient falls tenfold, x moves about ten times as far as it then has left to go.
-  /// With many variables, a run that is steady in this way need not be driven on to rounding.
-  bool is_steady(const Space& space, const History<Space>& history, const Move& move) {
-    const T gain = anchor_value_ - space.value;
-    const T negligible = minimum(T(1e-11) * history.drop(space), T(3e-8) * std::abs(space.value));
-    const bool gradual = space.gradient_norm > anchor_norm_ / 300;
-    const bool was_steady = std::exchange(was_steady_, false);
-    if (!history.may_relax || space.size <= 64 || !gradual || !(gain <= 10'000 * negligible)) {
-      return false;
-    }
-    const T extent = minimum(move.size, history.travel);
-    was_steady_ = move.length <= T(3e-4) * extent;
-    return was_steady && gain <= negligible && move.length <= T(1e-5) * extent;
-  }
-
   T last_value_ = 0;
   T value_to_beat_ = infinity<T>;
   T best_norm_ = infinity<T>;
   T surveyed_norm_ = infinity<T>;
   T awaited_norm_ = infinity<T>;
   T anchor_norm_ = infinity<T>;
-  T anchor_value_ = infinity<T>;
   T largest_move_ = 0;
   std::int64_t steps_ = 0;
   std::int64_t next_survey_ = 0;
   std::int64_t last_progress_ = 0;
   std::int64_t awaited_step_ = 0;
   std::int64_t anchor_step_ = 0;
-  bool was_steady_ = false;
 };
 
 }  // namespace hamopt::detail

@@ -27,12 +27,9 @@ class Termination {
   using Next = typename Decision<T>::Next;
 
  public:
-  /// Only a rule that `learns_curvature` finds soft valleys early enough to be let off before
-  /// rounding. The gradient of a `noisy` batch says nothing of a minimum.
+  /// The gradient of a `noisy` batch says nothing of a minimum.
   Termination(const Space& space, bool learns_curvature, bool noisy)
-      : history_(space), learns_curvature_(learns_curvature), noisy_(noisy) {
-    history_.may_relax = learns_curvature;
-  }
+      : history_(space), learns_curvature_(learns_curvature), noisy_(noisy) {}
 
   /// At the start, or when the loss has changed.
   Diagnosis begin(const Space& space) {
@@ -54,7 +51,6 @@ class Termination {
 
   void set_digits(double digits) {
     history_.tolerance = maximum(T(std::pow(10.0, -digits - 1)), 4 * epsilon<T>);
-    history_.may_relax = false;
     forget_minimum();
   }
 

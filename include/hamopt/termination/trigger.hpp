@@ -5,7 +5,6 @@ namespace hamopt::detail {
 /// Why a position is worth probing.
 enum class Trigger {
   none,
-  steady,     ///< The gradient keeps falling, and x and f no longer change much.
   settled,    ///< The last step was negligible beside x.
   vanishing,  ///< It was negligible beside the earlier ones, so x may be heading for zero.
   sluggish,   ///< f still falls, but the steps are short and the gradient stays large.

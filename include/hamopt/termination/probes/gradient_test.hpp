@@ -31,23 +31,19 @@ class GradientTest {
   void begin(const Space& space, const History<Space>& history, Trigger trigger, bool lenient,
              bool may_move) {
     *this = {};
-    const bool steady = trigger == Trigger::steady;
     seeks_kink_ = trigger == Trigger::sluggish;
     hasty_ = trigger == Trigger::vanishing;
     found_.size = max_norm(space.execution, space.position);
-    found_.radius =
-        maximum(history.tolerance, steady || seeks_kink_ ? std::cbrt(epsilon<T>) / 6 : 0);
+    found_.radius = maximum(history.tolerance, seeks_kink_ ? std::cbrt(epsilon<T>) / 6 : 0);
     if (found_.size > 0 && !seeks_kink_) {
       const T travel =
           maximum(history.travel, max_distance(space.execution, space.position, history.anchor));
-      const T share = steady ? T(1e-5) : std::sqrt(history.tolerance) / 10;
+      const T share = std::sqrt(history.tolerance) / 10;
       found_.radius = std::clamp(share * (travel / found_.size), 4 * epsilon<T>, found_.radius);
     }
     // Far from the origin, a relative radius can span more of f than the tolerance allows.
-    most_energy_ = history.drop(space) * (steady ? T(1e-8) : history.tolerance / 1000);
-    most_bend_ = trigger == Trigger::stuck
-                     ? infinity<T>
-                     : std::sqrt(history.tolerance) + (steady ? T(0.02) : T(0.002));
+    most_energy_ = history.drop(space) * (history.tolerance / 1000);
+    most_bend_ = trigger == Trigger::stuck ? infinity<T> : std::sqrt(history.tolerance) + T(0.002);
     lenient_ = lenient;
     may_move_ = may_move;
     may_narrow_ = !seeks_kink_;
