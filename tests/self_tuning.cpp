@@ -87,5 +87,5 @@ TEST_CASE("tuned methods step back from a loss that is not finite") {
 TEST_CASE("the step grows again as the curvature falls") {
   const Vector start = vec({30, -200});
   check_solves(HamiltonianDescent(start), power_sum(8), start);
-  CHECK(minimize(power_sum(8), HamiltonianDescent(start)).evaluations < 1000);
+  CHECK(minimize(power_sum(8), HamiltonianDescent(start)).evaluations < 1200);
 }

@@ -178,6 +178,7 @@ class AskTell {
 
  private:
   using Next = typename Decision<Scalar>::Next;
+  using Memory = typename Decision<Scalar>::Memory;
   static constexpr std::string_view not_asked =
       "tell() was called without ask(): ask for the point first.";
   static constexpr std::string_view wrong_shape =
@@ -286,7 +287,7 @@ class AskTell {
     if (verdict == Verdict::retry) return;
     if (verdict == Verdict::accepted) {
       space_.accept_trial();
-      ++steps_;
+      if (!termination_.excursion().is_away()) ++steps_;
     }
     go_on(termination_.after_step(space_, verdict, rule_.tunes_itself(), evaluations_));
   }
@@ -294,9 +295,13 @@ class AskTell {
   HAMOPT_NOINLINE void carry_out_after_probe() {
     const Decision<Scalar> decision = termination_.after_probe(space_);
     if (decision.move) space_.accept_trial();
-    if (decision.restart) rule_.begin(space_);
+    if (decision.memory == Memory::untouched) return go_on(decision);
+    if constexpr (Resumes<R>) {
+      if (decision.memory == Memory::kept && rule_.resume()) return go_on(decision);
+    }
+    rule_.begin(space_);
     if constexpr (LearnsCurvature<R>) {
-      if (decision.restart && decision.expected_fall) {
+      if (decision.expected_fall) {
         rule_.rescale(space_, termination_.scales(), *decision.expected_fall);
       }
     }
@@ -304,7 +309,7 @@ class AskTell {
   }
 
   void go_on(const Decision<Scalar>& decision) {
-    if (decision.next == Next::probe) return;
+    if (decision.next == Next::evaluation) return;
     if (decision.next == Next::nothing) [[unlikely]] {
       // The last trial point may have been written over it.
       fill(space_.execution, space_.gradient, not_a_number<Scalar>);

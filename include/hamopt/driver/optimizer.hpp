@@ -92,12 +92,18 @@ class Optimizer : public detail::AskTell<R> {
     return {mean, detail::norm(execution(), gradient) / count};
   }
 
-  [[nodiscard]] const Vector& position() const { return space_.position; }
+  [[nodiscard]] const Vector& position() const {
+    return is_away() ? termination_.excursion().home() : space_.position;
+  }
   /// f(position()); NaN until the start has been evaluated.
-  [[nodiscard]] Scalar value() const { return space_.value; }
+  [[nodiscard]] Scalar value() const {
+    return is_away() ? termination_.excursion().home_value() : space_.value;
+  }
   /// The gradient at position(), from the end of a step until the next `ask`.
   [[nodiscard]] const Vector& gradient() const { return space_.gradient; }
-  [[nodiscard]] Scalar gradient_norm() const { return space_.gradient_norm; }
+  [[nodiscard]] Scalar gradient_norm() const {
+    return is_away() ? termination_.excursion().home_gradient_norm() : space_.gradient_norm;
+  }
 
   [[nodiscard]] const Vector& momentum() const requires has_momentum { return rule_.momentum(); }
 
@@ -175,12 +181,14 @@ class Optimizer : public detail::AskTell<R> {
   [[nodiscard]] bool is_waiting() const { return detail::is_asked(state_); }
 
   /// Gives up the position without a copy. No step may follow.
-  void swap_position(Vector& other) { space_.position.swap(other); }
+  void swap_position(Vector& other) {
+    (is_away() ? termination_.excursion().home() : space_.position).swap(other);
+  }
 
   /// Whether the gradient, and the force that would stop the momentum within a step, are both at
   /// most `tolerance`.
   [[nodiscard]] bool is_at_rest(double tolerance) const {
-    if (!(space_.gradient_norm <= tolerance)) return false;
+    if (is_away() || !(space_.gradient_norm <= tolerance)) return false;
     if constexpr (has_momentum) return rule_.stopping_force(space_) <= tolerance;
     return true;
   }
@@ -210,6 +218,9 @@ class Optimizer : public detail::AskTell<R> {
   /// How many variables there are, in all shards together.
   [[nodiscard]] Index variables() const { return space_.size; }
   [[nodiscard]] const R& rule() const { return rule_; }
+
+ private:
+  [[nodiscard]] bool is_away() const { return termination_.excursion().is_away(); }
 };
 
 /// Any of the library's optimizers, or a user's rule on the same driver.

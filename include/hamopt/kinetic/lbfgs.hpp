@@ -28,7 +28,7 @@ class Lbfgs {
       } else if (space.size <= most_with_reserve) {
         // A diagonal did not help in the narrow valley that calls for the reserve, and would spread
         // its few curvatures into many. So the pairs get the first chance.
-        precise_.emplace(space, 2 * pairs, 2 * pairs);
+        precise_.emplace(space, 2 * pairs, 8 * pairs);
       }
     }
   }

@@ -7,6 +7,7 @@
 #include "../search/line_search.hpp"
 #include "../search/power_law.hpp"
 
+#include <bit>
 #include <cmath>
 #include <string_view>
 
@@ -39,6 +40,14 @@ class QuasiNewtonRule {
     metric_.begin(space);
   }
 
+  bool resume() {
+    if (next_ == Next::restart || !metric_.has_learned()) return false;
+    next_ = Next::resume;
+    first_step_ = 1;
+    unexplained_ = 0;
+    return true;
+  }
+
   /// Takes the scaling from probes: `scale` is, for each variable, a length over which f curves by
   /// about 1, or 0 if that is unknown. `fall` is a fall in f that would not be absurd, or 0 near a
   /// stationary point.
@@ -67,7 +76,7 @@ class QuasiNewtonRule {
     if (next_ != Next::search) [[unlikely]] {
       const bool restarts = next_ == Next::restart;
       restarts ? metric_.restart(space) : metric_.resume(space);
-      begin_search(space.value, restarts ? 1 : first_step_);
+      begin_search(space, space.value, restarts ? 1 : first_step_);
     }
     const bool finite = metric_.form_trial(space, search_.step());
     if constexpr (Space::projects) {
@@ -86,33 +95,32 @@ class QuasiNewtonRule {
     const T rise = space.trial_value - space.value;
     const T scaled_rise = metric_.in_slope_units(rise);
 
-    // A rise that no slope explains, and that is small beside the run's progress, is noise.
-    if (scaled_rise > 100 * t * (std::abs(slope) - first_slope) &&
-        rise > noise_ + 4 * rounding_of(space.value) &&
-        rise < T(1e-4) * (first_value_ - space.value) +
-                   std::sqrt(epsilon<T>) * std::abs(space.value)) {
-      noise_ = 4 * rise;
-      begin_search(space.trial_value, maximum(t, T(1)), cut_short_ && t >= 1);
-      if (t < 1) return Verdict::retry;
+    // Two rises that the slopes cannot explain suggest noise, which Termination can measure. If it
+    // finds none, twice as many are needed the next time.
+    constexpr T margin = 8;
+    const bool unexplained = scaled_rise > margin * t * (std::abs(slope) - first_slope) &&
+                             rise > noise_allowance(space, space.value);
+    if (unexplained && ++unexplained_ > 1 && std::has_single_bit(unexplained_)) {
+      next_ = Next::resume;
+      return Verdict::stalled;
     }
     switch (search_.tell(scaled_rise, slope)) {
       case Outcome::retry: return Verdict::retry;
       case Outcome::failed:
         met_a_wall_ = search_.met_a_wall();
-        next_ = Next::restart;
-        return metric_.has_learned() ? Verdict::retry : Verdict::stalled;
+        // Pairs that lead only to values that are not finite are of no use.
+        next_ = met_a_wall_ ? Next::restart : Next::resume;
+        return met_a_wall_ && metric_.has_learned() ? Verdict::retry : Verdict::stalled;
       case Outcome::accepted: break;
     }
-    if (std::abs(space.trial_value) < std::abs(space.value)) {
-      noise_ *= std::abs(space.trial_value / space.value);
-    }
+    unexplained_ = 0;
     const T ratio = slope / first_slope;
     const T next_step = cut_short_ && ratio > curvature_condition
                             ? 4
                             : power_law_.next_step(t, ratio, scaled_rise / (t * first_slope));
     has_moved_ = true;
     next_ = Next::restart;
-    if (metric_.update(space, t)) begin_search(space.trial_value, next_step);
+    if (metric_.update(space, t)) begin_search(space, space.trial_value, next_step);
     return Verdict::accepted;
   }
 
@@ -123,13 +131,13 @@ class QuasiNewtonRule {
     archive.state("restart due", restarts);
     if (archive.restores()) next_ = restarts ? Next::restart : Next::resume;
     archive.state("first step length", first_step_);
-    archive.state("search noise", noise_);
+
     archive.state("first searched value", first_value_);
     archive.state("has moved", has_moved_);
     archive.state("met a wall", met_a_wall_);
     archive.state("walls met", walls_met_);
     power_law_.serialize(archive);
-    archive.continuation("line search", next_, search_, unprojected_, cut_short_);
+    archive.continuation("line search", next_, search_, unprojected_, cut_short_, unexplained_);
   }
 
  private:
@@ -146,20 +154,24 @@ class QuasiNewtonRule {
       const bool cut = space.project_trial({});
       if (!cut && !unprojected_) return;
       if (metric_.follow_chord(space, t)) {
-        begin_search(space.value, t, cut || t < wanted);
+        begin_search(space, space.value, t, cut || t < wanted);
         unprojected_ = false;
         return;
       }
       // With nothing cut, the trial is the position itself, and the search will lengthen the step.
       if (!cut) return;
       t *= backtracking.shrink();
-      begin_search(space.value, t, true);
+      begin_search(space, space.value, t, true);
       metric_.form_trial(space, t);
     }
   }
 
+  static T noise_allowance(const Space& space, T value) {
+    return 4 * rounding_of(value) + space.value_noise;
+  }
+
   /// Values go to the search as rises from `value`.
-  void begin_search(T value, T first_step, bool cut = false) {
+  void begin_search(const Space& space, T value, T first_step, bool cut = false) {
     next_ = Next::search;
     first_step_ = first_step;
     unprojected_ = true;
@@ -169,7 +181,7 @@ class QuasiNewtonRule {
                    .first_step = first_step,
                    .curvature_condition = curvature_condition,
                    .longest = cut ? first_step : infinity<T>,
-                   .noise = metric_.in_slope_units(4 * rounding_of(value) + noise_)});
+                   .noise = metric_.in_slope_units(noise_allowance(space, value))});
   }
 
   M metric_;
@@ -177,10 +189,11 @@ class QuasiNewtonRule {
   PowerLaw<T> power_law_;
   T first_step_ = 1;
   T trial_slope_ = 0;
-  T noise_ = 0;  // In the values of the loss, beyond rounding.
+
   T first_value_ = not_a_number<T>;
   Next next_ = Next::restart;
   int walls_met_ = 0;
+  unsigned unexplained_ = 0;  // Such values since the last step.
   bool has_moved_ = false;
   bool met_a_wall_ = false;   // The last search that failed met a value that is not finite.
   bool unprojected_ = false;  // The direction has yet to meet the constraint.

@@ -33,13 +33,16 @@ class KinkTest {
     space.trial.data()[entry_] = space.position.data()[entry_];
     const T narrow = rises_[0] + rises_[1];
     const T wide = rises_[2] + rises_[3];
-    if (wide > 40 * noise && narrow - 6 * noise > wide / 6) return finish(Outcome::kinked);
+    if (wide > 40 * noise && narrow - 6 * noise > wide / least_growth)
+      return finish(Outcome::kinked);
     return next_entry(space, steps);
   }
 
   void serialize(auto& archive) { archive(rises_, centre_, entry_, round_); }
 
  private:
+  /// Just under the 8 of |x|^1.5, whose gradient is still continuous.
+  static constexpr T least_growth = T(7.5);
   static constexpr std::array<T, 4> reaches = {4, -4, 16, -16};
 
   Outcome next_entry(Space& space, const Vector& steps) {

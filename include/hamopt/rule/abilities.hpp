@@ -16,6 +16,13 @@ concept LearnsCurvature = requires(R& rule, typename R::Space& space) {
   rule.rescale(space, space.position, space.value);
 };
 
+/// `resume()` takes up a new position with what the rule has learned, or returns false if that is
+/// nothing.
+template <class R>
+concept Resumes = requires(R& rule) {
+  rule.resume();
+};
+
 template <class R>
 concept ProjectsItself = R::projects_itself;
 

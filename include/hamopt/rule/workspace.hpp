@@ -105,6 +105,9 @@ struct Workspace {
   void accept_trial() {
     position.swap(trial);
     gradient.swap(trial_gradient);
+    // Noise often falls with f, and too small an estimate is only measured again.
+    if (value_noise > 0 && std::abs(trial_value) < std::abs(value))
+      value_noise *= std::abs(trial_value / value);
     value = trial_value;
     gradient_norm = trial_gradient_norm;
     if constexpr (has<Role::clip>) clip_factor = trial_clip_factor;
@@ -153,6 +156,7 @@ struct Workspace {
   Scalar clip_factor = 1;
   Scalar trial_clip_factor = 1;
   Scalar gradient_noise = 0;  ///< The change in f that the error of differences could hide.
+  Scalar value_noise = 0;  ///< What has been measured in f beyond rounding; it is scaled with |f|.
   bool uses_differences = false;
   bool is_kinked = false;
 

@@ -63,7 +63,10 @@ class LineSearch {
     step_ = bracketed ? between(width > width_before * T(0.6)) : beyond(before);
     // Creeping up to the edge of the domain would only leave the next step no room.
     const bool walled = met_a_wall() && best_.step > high_.step / 8;
-    const bool exhausted = walled || ++trials_ >= most_trials ||
+    // So short a step changes nothing, and one not much longer is already too long.
+    const bool rounded_away =
+        low_.step > high_.step / 4 && low_.value == goal_.value && low_.slope == goal_.slope;
+    const bool exhausted = walled || rounded_away || ++trials_ >= most_trials ||
                            !(step_ > low_.step && step_ < high_.step) ||
                            (bracketed && width < narrowest * high_.step);
     if (!exhausted) return Outcome::retry;

@@ -11,16 +11,21 @@ namespace hamopt::detail {
 template <std::floating_point T>
 struct Decision {
   enum class Next {
-    step,     ///< The step is over, with the diagnosis below.
-    probe,    ///< Termination wants a point of its own evaluated.
-    nothing,  ///< The run is over for good.
+    step,        ///< The step is over, with the diagnosis below.
+    evaluation,  ///< It goes on, with a probe or with a point of the rule's.
+    nothing,     ///< The run is over for good.
+  };
+  enum class Memory {
+    untouched,
+    kept,     ///< The rule should take up the position anew, with what it has learned.
+    dropped,  ///< It should start afresh.
   };
 
   Diagnosis diagnosis = {};
   Next next = Next::step;
-  bool move = false;     ///< The trial point is better: go on from there.
-  bool restart = false;  ///< The rule should drop what it has learned,
-  /// and, given this fall in f to hope for, take the variables' scales from the probes.
+  bool move = false;  ///< The run goes on from the trial point.
+  Memory memory = Memory::untouched;
+  /// Given this fall in f to hope for, a fresh start takes the variables' scales from the probes.
   std::optional<T> expected_fall = {};
 };
 

@@ -1,15 +1,24 @@
 #pragma once
 
 #include "history.hpp"
-#include "trigger.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
 namespace hamopt::detail {
 
+/// Why a position is worth probing.
+enum class Trigger {
+  none,
+  closing,    ///< The last step was no longer than a displacement would be.
+  vanishing,  ///< It was negligible beside the earlier ones, so x may be heading for zero.
+  settled,    ///< It was negligible beside x.
+  sluggish,   ///< The steps are short, yet the gradient has long stopped falling.
+  stuck,      ///< Nothing improves any more.
+};
+
 /// Watches the steps, at almost no cost, for the moment when probes are worth their evaluations.
+/// Nothing here decides an outcome: a trigger that comes early or late only costs evaluations.
 template <class Space>
 class Monitor {
   using T = typename Space::Scalar;
@@ -20,50 +29,73 @@ class Monitor {
     const T change = std::abs(last_value_ - space.value);
     last_value_ = space.value;
     ++steps_;
-    if (space.gradient_norm < T(0.999) * best_norm_ || space.value < value_to_beat_) {
+    const T noise = maximum(rounding_of(space.value), space.value_noise);
+    if (space.gradient_norm < progress * best_norm_ || space.value < value_to_beat_) {
       best_norm_ = minimum(best_norm_, space.gradient_norm);
-      value_to_beat_ = minimum(value_to_beat_, space.value - rounding_of(space.value));
+      value_to_beat_ = minimum(value_to_beat_, space.value - noise);
       last_progress_ = steps_;
     }
-    const bool quiet = change <= history.tolerance * history.drop(space) + rounding_of(space.value);
-    const bool due = steps_ >= next_survey_ || (quiet && space.gradient_norm <= surveyed_norm_ / 2);
-    if (!due && !(space.gradient_norm < anchor_norm_ / 10)) [[likely]] {
-      return Trigger::none;
+    // The step is measured now and then, and more often once f has all but stopped falling.
+    const bool quiet = change <= history.tolerance * history.drop(space) + noise;
+    const bool blurred = change <= space.value_noise;
+    const bool due =
+        steps_ >= next_survey_ || (quiet && space.gradient_norm <= surveyed_norm_ / 2) || blurred;
+    const Trigger trigger = due ? survey(space, history, tunes_itself) : Trigger::none;
+    if (space.gradient_norm < anchor_norm_ / decade && trigger <= Trigger::closing) [[unlikely]] {
+      pass_milestone(space, history);
     }
-    return look_closer(space, history, due, tunes_itself);
+    return trigger;
   }
 
-  void drop_anchor(const Space& space, History<Space>& history, bool at_trial = false) {
-    copy(space.execution, history.anchor, at_trial ? space.trial : space.position);
-    anchor_norm_ = at_trial ? space.trial_gradient_norm : space.gradient_norm;
-    anchor_step_ = steps_;
+  void drop_anchor(const Space& space, History<Space>& history) {
+    copy(space.execution, history.anchor, space.position);
+    anchor_norm_ = space.gradient_norm;
+    anchor_value_ = space.value;
   }
 
   /// After probes that found the gradient `shortfall` times too large, wait until it has fallen.
   void postpone(T gradient_norm, T shortfall) {
-    awaited_norm_ = gradient_norm / (shortfall < 100 ? maximum(shortfall, T(2)) : T(100));
-    awaited_step_ = steps_ + steps_ / 2 + 32;
+    awaited_norm_ = gradient_norm / (shortfall < slack ? maximum(shortfall, T(2)) : slack);
+    awaited_step_ = steps_ + steps_ / 2 + patience / 4;
   }
 
-  /// The run has been given a fresh start.
+  /// The run goes on from a point, or in a way, that is new.
   void renew() {
-    last_progress_ = next_survey_ = steps_;
-    awaited_norm_ = surveyed_norm_ = infinity<T>;
+    last_progress_ = next_survey_ = milestone_step_ = steps_;
+    awaited_norm_ = anchor_norm_ = surveyed_norm_ = best_norm_ = value_to_beat_ = infinity<T>;
   }
 
   void serialize(auto& archive) {
     archive(last_value_, value_to_beat_, best_norm_, surveyed_norm_, awaited_norm_, anchor_norm_,
-            largest_move_, steps_, next_survey_, last_progress_, awaited_step_, anchor_step_);
+            anchor_value_, steps_, next_survey_, last_progress_, awaited_step_, milestone_step_);
   }
 
  private:
-  struct Move {
-    T work;    ///< The sum of |g_i| |change in x_i|.
-    T length;  ///< The largest |change in x_i|.
-    T size;    ///< The largest |x_i|.
-  };
+  /// How many steps a method may go without progress. A long run gets a quarter of its length.
+  static constexpr std::int64_t patience = 128;
+  /// A gradient below this share of the least so far is progress, and not a fluctuation.
+  static constexpr T progress = T(0.999);
+  /// A fall of the gradient by this factor is a milestone.
+  static constexpr T decade = 10;
+  /// How far the estimates of one step can be from the truth about the next few.
+  static constexpr T slack = 100;
 
-  static Move measure_step(const Space& space) {
+  /// The gradient has fallen tenfold. The anchor follows, unless the run has gone a long way from
+  /// it for nothing: that may be a plateau, and the way there is kept.
+  HAMOPT_NOINLINE void pass_milestone(const Space& space, History<Space>& history) {
+    milestone_step_ = steps_;
+    anchor_norm_ = space.gradient_norm;
+    const bool in_vain =
+        anchor_value_ - space.value <= slack * history.tolerance * history.sure_energy(space);
+    const T distance = max_distance(space.execution, space.position, history.anchor);
+    history.travel = maximum(history.travel, distance);
+    if (!in_vain ||
+        distance < std::sqrt(Radius<T>::wide()) * max_norm(space.execution, space.position)) {
+      drop_anchor(space, history);
+    }
+  }
+
+  HAMOPT_NOINLINE Trigger survey(const Space& space, History<Space>& history, bool tunes_itself) {
     const auto kernel = [](auto& totals, const auto& x, const auto& before, const auto& g) {
       const auto move = simd::abs(x - before);
       totals.sum[0] += move * simd::abs(g);
@@ -72,31 +104,21 @@ class Monitor {
     };
     const auto totals =
         sweep<1, 2>(space.execution, kernel, space.position, space.trial, space.gradient);
-    return {totals.sum[0], totals.max[0], totals.max[1]};
-  }
-
-  HAMOPT_NOINLINE Trigger look_closer(const Space& space, History<Space>& history, bool due,
-                                      bool tunes_itself) {
-    const Trigger trigger = due ? survey(space, history, tunes_itself) : Trigger::none;
-    if (trigger != Trigger::none || !(space.gradient_norm < anchor_norm_ / 10)) return trigger;
-    history.travel =
-        maximum(history.travel, max_distance(space.execution, space.position, history.anchor));
-    drop_anchor(space, history);
-    return Trigger::none;
-  }
-
-  Trigger survey(const Space& space, History<Space>& history, bool tunes_itself) {
-    const auto [work, move, size] = measure_step(space);
-    largest_move_ = maximum(largest_move_, move);
+    const T work = totals.sum[0];
+    const auto [move, size] = totals.max;
+    history.travel = maximum(history.travel, move);
     history.largest_size = maximum(history.largest_size, size);
     surveyed_norm_ = space.gradient_norm;
-    next_survey_ = steps_ + minimum<std::int64_t>(4 * steps_, 128);
+    next_survey_ = steps_ + minimum<std::int64_t>(4 * steps_, patience);
 
-    const bool idle = steps_ - last_progress_ > maximum<std::int64_t>(100, steps_ / 4);
-    if (idle && (tunes_itself || move <= std::sqrt(epsilon<T>) * size)) return Trigger::stuck;
-    if (tunes_itself && steps_ - anchor_step_ > maximum<std::int64_t>(128, steps_ / 4) &&
-        move <= 10 * std::cbrt(epsilon<T>) * size) {
-      anchor_step_ = steps_;
+    const std::int64_t long_wait = maximum(patience, steps_ / 4);
+    if (steps_ - last_progress_ > long_wait &&
+        (tunes_itself || move <= std::sqrt(epsilon<T>) * size)) {
+      return Trigger::stuck;
+    }
+    if (tunes_itself && steps_ - milestone_step_ > long_wait &&
+        move <= Radius<T>::noisiest() * size) {
+      milestone_step_ = steps_;
       return Trigger::sluggish;
     }
     // The second explicit scheme does not move in its first step.
@@ -105,16 +127,20 @@ class Monitor {
 
     const T tolerance = history.tolerance;
     const T negligible = tolerance * history.drop(space);
-    const bool settled_move =
-        move <= 4 * epsilon<T> * size || (move <= tolerance * size && work <= negligible);
+    const bool settled = move <= Radius<T>::least * size ||
+                         (move <= history.wanted_radius(size) * size && work <= negligible) ||
+                         work < space.gradient_noise;
     // Entries on their way to zero never make a small relative move. A method that may be moved
     // there can try zero sooner.
     const bool vanishing =
-        (move <= std::sqrt(tolerance) * largest_move_ && work <= tolerance * negligible) ||
-        (tunes_itself && size < history.largest_size / 8 && move > size / 1000 &&
-         work <= negligible / 100);
-    if (settled_move) return Trigger::settled;
-    return vanishing ? Trigger::vanishing : Trigger::none;
+        (move <= std::sqrt(tolerance) * history.travel && work <= tolerance * negligible) ||
+        (tunes_itself && size < history.shrunk * history.largest_size &&
+         move > size / (decade * slack) && work <= negligible / slack);
+    if (settled || vanishing) return settled ? Trigger::settled : Trigger::vanishing;
+    if (move <= history.noise_radius * size) return Trigger::sluggish;
+    return move <= Radius<T>::wide() * size && work <= decade * slack * negligible
+               ? Trigger::closing
+               : Trigger::none;
   }
 
   T last_value_ = 0;
@@ -123,12 +149,13 @@ class Monitor {
   T surveyed_norm_ = infinity<T>;
   T awaited_norm_ = infinity<T>;
   T anchor_norm_ = infinity<T>;
-  T largest_move_ = 0;
+  T anchor_value_ = infinity<T>;
+
   std::int64_t steps_ = 0;
   std::int64_t next_survey_ = 0;
   std::int64_t last_progress_ = 0;
   std::int64_t awaited_step_ = 0;
-  std::int64_t anchor_step_ = 0;
+  std::int64_t milestone_step_ = 0;
 };
 
 }  // namespace hamopt::detail

@@ -1,253 +1,330 @@
 #pragma once
 
-#include "../rule/extras.hpp"
-#include "probes/curvature_search.hpp"
-#include "probes/derivative_check.hpp"
-#include "probes/flat_search.hpp"
-#include "probes/gradient_test.hpp"
-#include "probes/inward.hpp"
+#include "probes/bounds.hpp"
+#include "probes/consistency.hpp"
+#include "probes/displacement.hpp"
+#include "probes/exploration.hpp"
+#include "probes/stationarity.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
 namespace hamopt::detail {
 
-enum class Finding {
-  pending,
-  minimum,
-  not_yet,      ///< The gradient can be told from zero.
-  jump,         ///< It jumps nearby.
-  lower_point,  ///< The trial point is further down the same slope.
-  way_out,      ///< The gradient is zero, but the trial point is lower: a saddle, or the like.
-  plateau,
-  inconsistent,  ///< The values contradict the gradient.
-};
-
-/// Decides whether the position is a minimum, by a few probes around it. First the gradient must be
-/// as good as zero; then three searches must fail to find anything lower.
+/// Decides by probes whether the position is a minimum: the gradient is zero, it is continuous, the
+/// values agree with it, and nothing lower is found. If the run is in trouble and the gradient is
+/// not zero, the same probes measure the noise, and the test is repeated with allowance for that.
 template <class Space>
 class OptimalityCheck {
   using T = typename Space::Scalar;
-  using Outcome = typename GradientTest<Space>::Outcome;
 
  public:
   struct Terms {
-    Trigger trigger;
-    bool lenient;   ///< Allow for noise in the gradient.
-    bool final;     ///< If it fails the run ends, so find out why.
-    bool may_move;  ///< The method can go on from another point.
-    std::int64_t evaluations;
+    bool in_trouble = false;    ///< The method has stopped making progress.
+    bool last_resort = false;   ///< And will not make more.
+    bool may_move = false;      ///< It can go on from another point.
+    bool may_displace = false;  ///< It has not been displaced from here, and should be.
+    std::int64_t evaluations = 0;
   };
 
   void begin(const Space& space, const History<Space>& history, const Terms& terms) {
     terms_ = terms;
-    phase_ = Phase::gradient;
-    other_side_ = false;
-    test_.begin(space, history, terms.trigger, terms.lenient, terms.may_move);
+    noise_radius_ = value_noise_ = 0;
+    has_measured_ = is_kinked_ = false;
+    begin_stationarity(space, history);
   }
 
-  [[nodiscard]] const GradientTest<Space>& gradient_test() const { return test_; }
+  /// The trial point on which a search has failed is a probe too, if it is close enough.
+  void read_failed_trial(Space& space, const History<Space>& history) {
+    const T size = max_norm(space.execution, space.position);
+    const auto count_distant = [&](auto& totals, Index i) {
+      const T x = space.position.data()[i];
+      const T close = x != 0 ? Radius<T>::noisiest() * std::abs(x) : Radius<T>::wide() * size;
+      totals.sum[0] += std::abs(space.trial.data()[i] - x) > close ? 1 : 0;
+    };
+    if (!std::isfinite(space.trial_value) || for_each_variable<1>(space, count_distant).sum[0] > 0)
+      return;
+    const Reading<T> reading = read_probe(space);
+    const T excess = reading.excess();
+    if (reading.finite && excess > clear_margin * (reading.energy + std::abs(reading.slope0))) {
+      note_value_noise(space, history, excess);
+    }
+  }
+
+  /// Finds only a point to which the run can be displaced.
+  void begin_displacement(Space& space, const History<Space>& history) {
+    phase_ = Phase::taken_displacement;
+    displacement_.begin(space, history, Radius<T>::wide(),
+                        history.wanted_radius(max_norm(space.execution, space.position)), true);
+  }
+
   [[nodiscard]] const Terms& terms() const { return terms_; }
+  [[nodiscard]] const Stationarity<Space>& stationarity() const { return stationarity_; }
+  [[nodiscard]] bool is_displacing() const { return phase_ == Phase::taken_displacement; }
+  [[nodiscard]] bool has_explored() const { return phase_ == Phase::exploration; }
+  /// Whether x is known so roughly that a soft direction could hide. In float it always is.
+  [[nodiscard]] static bool is_coarse(T radius) { return radius > softest; }
   /// Whether the probe is meant to move variables off their bounds.
-  [[nodiscard]] bool leaves_bounds() const { return phase_ == Phase::bounds; }
+  [[nodiscard]] bool leaves_bounds() const {
+    return may_have_bounds<Space> &&
+           (phase_ == Phase::bounds || phase_ == Phase::taken_displacement);
+  }
 
   void propose(Space& space, const History<Space>& history) const {
     switch (phase_) {
-      case Phase::gradient: return test_.propose(space, history);
-      case Phase::derivative_check:
-      case Phase::last_derivative_check: return derivative_check_.propose(space);
-      case Phase::bounds: return derivative_check_.propose(space, derivative_check_.forwards);
-      case Phase::flat: return flat_.propose(space);
-      case Phase::curvature: return curvature_.propose(space);
-      default: return descent_.propose(space);
+      case Phase::stationarity: return stationarity_.propose(space, history);
+      case Phase::consistency:
+      case Phase::bounds: return probe_along(space, consistency_.length());
+      case Phase::exploration: return probe_along(space, exploration_.length());
+      default: return probe_along(space, 1);
     }
   }
 
   Finding judge(Space& space, History<Space>& history) {
     const Reading<T> reading = read_probe(space);
     switch (phase_) {
-      case Phase::gradient: return judge_gradient(space, history, reading);
-      case Phase::derivative_check:
-        return follow(derivative_check_.judge(space, reading), Finding::inconsistent,
-                      [&] { return look_inwards(space, history); });
+      case Phase::stationarity: return judge_stationarity(space, history, reading);
+      case Phase::displacement: return judge_displacement(space, history, reading);
+      case Phase::consistency: return judge_consistency(space, history, reading);
       case Phase::bounds: return judge_bounds(space, history, reading);
-      case Phase::last_derivative_check:
-        return follow(derivative_check_.judge(space, reading), Finding::inconsistent,
-                      [&] { return failure(); });
-      case Phase::onward:
-        return follow(descent_.judge(space, reading), Finding::lower_point,
-                      [&] { return explore_flat(space, history); });
-      case Phase::flat:
-        return follow(flat_.judge(space, history, reading), Finding::way_out, [&] {
-          return flat_.is_plateau() ? Finding::plateau : explore_curvature(space, history);
-        });
-      case Phase::curvature: return judge_curvature(space, history, reading);
-      default:
-        return follow(descent_.judge(space, reading),
-                      phase_ == Phase::valley ? Finding::lower_point : Finding::way_out, [&] {
-                        if (!std::exchange(other_side_, false)) {
-                          return enter(Phase::curvature, curvature_.turn(space, history));
-                        }
-                        descent_.begin(space, flat_.resolution(), 1);
-                        return Finding::pending;
-                      });
+      case Phase::exploration: return exploration_.judge(space, history, reading);
+      case Phase::taken_displacement: break;
     }
+    if (!displacement_.judge(space, history, reading)) return Finding::pending;
+    displacement_.leave_scales(space, history);
+    history.stiffness = displacement_.stiffness();
+    return reading.finite && reading.energy > 0 ? Finding::displaced : Finding::not_yet;
   }
 
   void serialize(auto& archive) {
-    archive(test_, derivative_check_, descent_, flat_, curvature_, terms_.trigger, terms_.lenient,
-            terms_.final, terms_.may_move, terms_.evaluations, phase_, has_silent_entry_,
-            other_side_);
+    archive(stationarity_, displacement_, consistency_, exploration_, terms_.in_trouble,
+            terms_.last_resort, terms_.may_move, terms_.may_displace, terms_.evaluations, energy_,
+            roughness_, noise_radius_, value_noise_, phase_, is_stationary_, has_measured_,
+            is_kinked_);
   }
 
  private:
-  enum class Phase {
-    gradient,
-    derivative_check,
-    last_derivative_check,
-    onward,
-    flat,
-    curvature,
-    ridge,
-    valley,
-    bounds
-  };
-  static constexpr bool may_have_bounds =
-      Space::template has<Role::constraint> && Space::FeasibleSet::is_separable;
+  /// The least share of the usual curvature that the gradient test alone must notice.
+  static constexpr T softest = T(1e-9);
+  /// A smooth response grows in proportion to the radius; one that does not even double is a jump.
+  static constexpr T jump = T(0.5);
+  /// A response that is in proportion but for this share is that of the function, not of its noise.
+  static constexpr T smooth_enough = T(0.2);
+  /// With this many variables, all conjugate directions cost less than a few steps of most runs.
+  static constexpr std::int64_t few = 12;
 
-  static Finding follow(Search search, Finding found, const auto& otherwise) {
-    if (search == Search::nothing) return otherwise();
-    return search == Search::found ? found : Finding::pending;
+  enum class Phase {
+    stationarity,
+    displacement,
+    consistency,
+    bounds,
+    exploration,
+    taken_displacement
+  };
+
+  void begin_stationarity(const Space& space, const History<Space>& history) {
+    phase_ = Phase::stationarity;
+    stationarity_.begin(space, history, noise_radius_, !terms_.last_resort, terms_.may_move);
   }
 
-  Finding enter(Phase phase, bool anything_to_do = true) {
-    phase_ = phase;
-    return anything_to_do ? Finding::pending : Finding::minimum;
+  Finding begin_wide_probe(Space& space, const History<Space>& history, T radius) {
+    phase_ = Phase::displacement;
+    displacement_.begin(space, history, minimum(radius, T(1) / ladder_ratio),
+                        stationarity_.radius(), false);
+    if (is_stationary_ && stationarity_.is_vanishing()) displacement_.note_vanishing();
+    return Finding::pending;
+  }
+
+  /// A value that its slopes cannot explain, so close to x, is noise. Under a proximal map, though,
+  /// the reduced gradient is not the slope of the values.
+  void note_value_noise(Space& space, const History<Space>& history, T excess) {
+    const T credible = Radius<T>::noisiest() * maximum(std::abs(space.value), history.drop(space));
+    if (Space::FeasibleSet::is_separable && excess > value_noise(space) && excess < credible) {
+      space.value_noise = value_noise_ = clear_margin * excess;
+    }
   }
 
   [[nodiscard]] Finding failure() const {
-    return test_.met_a_jump() ? Finding::jump : Finding::not_yet;
+    if (value_noise_ > 0) return Finding::noise;
+    return is_kinked_ ? Finding::kink : Finding::not_yet;
   }
 
-  Finding judge_gradient(Space& space, History<Space>& history, const Reading<T>& reading) {
-    const Outcome outcome = test_.judge(space, history, reading);
+  Finding judge_stationarity(Space& space, History<Space>& history, const Reading<T>& reading) {
+    using Outcome = typename Stationarity<Space>::Outcome;
+    const Outcome outcome = stationarity_.judge(space, history, reading);
+    if (stationarity_.was_local() && reading.finite)
+      note_value_noise(space, history, reading.excess());
     if (outcome == Outcome::pending) return Finding::pending;
     if (outcome == Outcome::zero_is_better) return Finding::lower_point;
-    const Resolution<T>& resolution = test_.resolution();
-    turn_responses_into_scales(space, history, resolution.radius);
-    derivative_check_.begin();
-    if (outcome == Outcome::failed) {
-      if (!terms_.final) return failure();
-      visit_each<T>(space.execution, space.position.size(), [&](auto& /*totals*/, Index i) {
-        const T move =
-            std::cbrt(epsilon<T>) / 8 * size_of(space.position.data()[i], resolution.size);
-        space.scratch.data()[i] =
-            std::copysign(move * pseudorandom<T>(i, 0), -space.gradient.data()[i]);
-      });
-      return enter(Phase::last_derivative_check);
+    is_stationary_ = outcome == Outcome::passed;
+    if (!is_stationary_ && (!terms_.in_trouble || has_measured_)) {
+      stationarity_.leave_scales(space, history);
+      return failure();
     }
-    // The gradient is zero; if the values slope enough to matter, it is not their gradient.
-    const T mismatch = std::abs(reading.rise + reading.gain());
-    const T curvature = std::abs(reading.curvature());
-    if (reading.finite && mismatch > 4 * rounding_of(space.value) + curvature / 100 &&
-        mismatch * (mismatch / curvature) > 10 * history.tolerance * history.drop(space)) {
-      const T share = minimum(mismatch / curvature / 8, T(1));
-      axpby(space.execution, space.scratch, 1, space.trial, -1, space.position);
-      scale(space.execution, space.scratch, share, space.scratch);
-      return enter(Phase::derivative_check);
+    if (is_stationary_ && terms_.may_displace &&
+        stationarity_.radius() * ladder_ratio < Radius<T>::wide()) {
+      begin_displacement(space, history);
+      return Finding::pending;
     }
-    return look_inwards(space, history);
+    // So fine a probe may have measured only noise.
+    if (terms_.in_trouble) history.stiffness = 0;
+    const T clear_of_noise = ladder_ratio * stationarity_.radius();
+    return begin_wide_probe(space, history, maximum(Radius<T>::wide(), clear_of_noise));
   }
 
-  Finding look_inwards(Space& space, History<Space>& history) {
-    if constexpr (may_have_bounds) {
-      derivative_check_.begin();
-      // Differences agree with the values anyway.
-      if (space.gradient_noise == 0 && point_inwards(space, test_.resolution().size)) {
-        return enter(Phase::bounds);
+  /// The fine probe's response, as a share of the wide one's.
+  [[nodiscard]] T response_ratio() const {
+    if (!(displacement_.stiffness() > 0) || stationarity_.is_vanishing()) return 0;
+    return stationarity_.energy() / stationarity_.radius() /
+           (displacement_.stiffness() * displacement_.narrowed_radius());
+  }
+
+  Finding judge_displacement(Space& space, History<Space>& history, const Reading<T>& reading) {
+    if (!displacement_.judge(space, history, reading)) return Finding::pending;
+    energy_ = reading.finite ? reading.energy : 0;
+    roughness_ = 0;
+    // A response that hardly grows with the radius is a jump: noise, or a kink.
+    // Differences blur a jump into a ramp, but one far steeper than any smooth minimum's.
+    const bool jumps = stationarity_.energy() >= space.gradient_noise && response_ratio() > jump;
+    if (is_stationary_ && (jumps || (space.uses_differences && history.is_still_steep(space)))) {
+      is_stationary_ = false;
+      is_kinked_ = true;
+    }
+    phase_ = Phase::consistency;
+    consistency_.begin(displacement_.radius(), true, !is_stationary_);
+    // Differences agree with the values anyway.
+    if (is_stationary_ && space.uses_differences) return explore(space, history);
+    return judge_consistency(space, history, reading);
+  }
+
+  Finding judge_consistency(Space& space, History<Space>& history, const Reading<T>& reading) {
+    using Outcome = typename Consistency<Space>::Outcome;
+    if (consistency_.is_at_second_probe() && reading.finite) measure_roughness(space, history);
+    const Outcome outcome = consistency_.judge(space, reading);
+    if (outcome == Outcome::pending) return Finding::pending;
+    if (outcome == Outcome::contradicts && !space.uses_differences) return Finding::inconsistent;
+    note_value_noise(space, history, consistency_.excess());
+    return is_stationary_ ? look_inwards(space, history) : allow_for_noise(space, history);
+  }
+
+  /// The share of the gradient's response that is not in proportion to the distance.
+  void measure_roughness(const Space& space, const History<Space>& history) {
+    const T length = std::abs(consistency_.length());
+    const auto compare = [&](auto& totals, Index i) {
+      const T change = std::abs(space.trial_gradient.data()[i] - space.gradient.data()[i]);
+      totals.sum[0] +=
+          std::abs(space.scratch.data()[i] * (change / length - history.scale.data()[i]));
+    };
+    roughness_ = for_each_variable<1>(space, compare).sum[0] / energy_;
+  }
+
+  /// Lengthens the probes until they see the function through its noise.
+  Finding allow_for_noise(Space& space, History<Space>& history) {
+    const T radius = displacement_.radius();
+    const bool rough = !(roughness_ < smooth_enough) || energy_ == 0;
+    if (!has_measured_ && radius < Radius<T>::noisiest() &&
+        (rough || (consistency_.saw_nothing() && energy_ * two_rungs > value_noise(space)))) {
+      return begin_wide_probe(space, history, radius * ladder_ratio);
+    }
+    // What is rough at every length may still be continuous, like a cusp. The repeat will tell.
+    const T blur = clear_margin * roughness_;
+    const bool is_noise = !rough && blur * radius < Radius<T>::noisiest();
+    is_kinked_ = is_kinked_ || (!is_noise && energy_ > 0);
+    if (!std::exchange(has_measured_, true)) {
+      const T cusp = Radius<T>::wide() / (radius * two_rungs);
+      noise_radius_ = (is_noise ? blur : cusp) * displacement_.narrowed_radius();
+      history.noise_radius =
+          is_noise && noise_radius_ > ladder_ratio * history.tolerance ? noise_radius_ : 0;
+      const T widening = noise_radius_ / stationarity_.radius();
+      const T shortfall = stationarity_.shortfall();
+      if (widening > 1 && (widening * ladder_ratio > shortfall || std::isinf(shortfall))) {
+        begin_stationarity(space, history);
+        return Finding::pending;
       }
     }
-    return look_onward(space, history);
+    displacement_.leave_scales(space, history);
+    // Away from a minimum, the move of a variable at zero was a guess.
+    for_each_variable(space, [&](auto& /*totals*/, Index i) {
+      if (space.position.data()[i] == 0) history.scale.data()[i] = 0;
+    });
+    return failure();
+  }
+
+  /// No other probe moves a variable that its gradient presses against a bound.
+  Finding look_inwards(Space& space, History<Space>& history) {
+    displacement_.leave_scales(space, history);
+    const T size = or_unit(max_norm(space.execution, space.position));
+    const T visible = maximum(displacement_.share(), two_rungs * value_noise(space));
+    const auto aim = [&](auto& totals, Index i) {
+      const T longest = displacement_.radius() * size * std::abs(pseudorandom<T>(i, 0));
+      space.scratch.data()[i] = move_off_bound(space, i, longest, visible);
+      totals.sum[0] += space.scratch.data()[i] != 0 ? 1 : 0;
+    };
+    if (!may_have_bounds<Space> || for_each_variable<1>(space, aim).sum[0] == 0) {
+      return explore_from_scales(space, history);
+    }
+    phase_ = Phase::bounds;
+    consistency_.begin(displacement_.radius(), false, false);
+    return Finding::pending;
   }
 
   Finding judge_bounds(Space& space, History<Space>& history, Reading<T> reading) {
-    if constexpr (may_have_bounds) reading = read_inwards(space, reading);
-    return follow(derivative_check_.judge(space, reading, derivative_check_.forwards),
-                  Finding::inconsistent, [&] { return look_onward(space, history); });
-  }
-
-  void turn_responses_into_scales(const Space& space, History<Space>& history, T radius) {
-    const auto kernel = [=](auto& totals, auto& scale, const auto& x, const auto& g) {
-      // Packs of roots would lose subnormal numbers.
-      const auto root = [](T number) { return std::sqrt(number); };
-      scale = simd::select(
-          scale > 0, simd::each_lane(radius * simd::abs(x), root) / simd::each_lane(scale, root),
-          0);
-      totals.sum[0] += simd::select(g == 0, 1, 0);
-    };
-    has_silent_entry_ =
-        sweep<1>(space.execution, kernel, history.scale, space.position, space.gradient).sum[0] > 0;
-  }
-
-  /// A run that creeps towards an inflection, or along a valley, has been heading the right way.
-  Finding look_onward(Space& space, History<Space>& history) {
-    axpby(space.execution, space.scratch, 1, space.position, -1, history.anchor);
-    descent_.begin(space, test_.resolution(), 1);
-    return descent_.has_direction() ? enter(Phase::onward) : explore_flat(space, history);
-  }
-
-  Finding explore_flat(Space& space, History<Space>& history) {
-    return flat_.begin(space, history, test_.resolution()) ? enter(Phase::flat)
-                                                           : explore_curvature(space, history);
-  }
-
-  Finding explore_curvature(Space& space, History<Space>& history) {
-    // A start that needed no descent is suspect. Otherwise the probes stay a small part of the run.
-    constexpr std::int64_t most = 12;
-    const Index size = space.size;
-    const std::int64_t affordable = maximum<std::int64_t>(terms_.evaluations / 16, 4);
-    const auto directions =
-        minimum<std::int64_t>(minimum<std::int64_t>(size, most),
-                              size <= most || history.drop(space) == 0 ? most : affordable);
-    return enter(Phase::curvature, curvature_.begin(space, history, flat_.resolution(),
-                                                    static_cast<int>(directions)));
-  }
-
-  Finding judge_curvature(Space& space, History<Space>& history, const Reading<T>& reading) {
-    const bool soft = curvature_.is_soft(reading);
-    curvature_.absorb(space, history, reading);
-    const Resolution<T>& resolution = flat_.resolution();
-    const T newton = reading.slope0 / reading.curvature();
-    const T downhill = reading.slope0 > 0 ? -1 : 1;
-    const T negligible = maximum(8 * resolution.energy, history.tolerance * history.drop(space));
-    if (reading.finite && reading.curvature() < 0) {
-      descent_.begin(space, resolution, reading.slope1 < 0 ? 1 : downhill);
-      return enter(Phase::ridge);
+    using Outcome = typename Consistency<Space>::Outcome;
+    reading.slope0 = unreduced_slope(space);
+    reading.energy = std::abs(reading.curvature());
+    if (reading.finite && reading.slope1 < 0 && -reading.rise > margin * value_noise(space)) {
+      return Finding::way_out;
     }
-    if (reading.finite && reading.curvature() > 0 && newton * reading.slope0 > negligible) {
-      descent_.begin(space, resolution, downhill, std::abs(newton) * curvature_.length());
-      return enter(Phase::valley);
-    }
-    // An inflection curves up on one side only, and hardly at all.
-    const bool silent = std::exchange(has_silent_entry_, false);
-    other_side_ = soft;
-    if (silent || soft) {
-      descent_.begin(space, resolution, -1);
-      return enter(Phase::ridge);
-    }
-    return enter(Phase::curvature, curvature_.turn(space, history));
+    // Only a rise that falls short matters.
+    reading.finite = reading.finite && reading.rise <= reading.implied_rise() + value_noise(space);
+    const Outcome outcome = consistency_.judge(space, reading);
+    if (outcome == Outcome::pending) return Finding::pending;
+    return outcome == Outcome::contradicts ? Finding::inconsistent
+                                           : explore_from_scales(space, history);
   }
 
-  GradientTest<Space> test_;
-  DerivativeCheck<Space> derivative_check_;
-  DescentSearch<Space> descent_;
-  FlatSearch<Space> flat_;
-  CurvatureSearch<Space> curvature_;
-  Terms terms_{};
-  Phase phase_ = Phase::gradient;
-  bool has_silent_entry_ = false;
-  bool other_side_ = false;  // The present direction is still to be searched forwards.
+  Finding explore(Space& space, History<Space>& history) {
+    displacement_.leave_scales(space, history);
+    return explore_from_scales(space, history);
+  }
+
+  Finding explore_from_scales(Space& space, History<Space>& history) {
+    phase_ = Phase::exploration;
+    const T ratio = response_ratio();
+    const T fine = stationarity_.radius();
+    const T resolution =
+        margin * maximum(maximum(stationarity_.energy(), ratio * ratio * energy_),
+                         fine * fine * history.sure_energy(space) + space.gradient_noise);
+    const bool coarse = is_coarse(maximum(fine, ratio * displacement_.narrowed_radius()));
+    return exploration_.begin(space, history,
+                              {displacement_.radius(), energy_, displacement_.share(), resolution},
+                              directions_for(space, history, coarse));
+  }
+
+  /// A run that was displaced and came back to many digits has already made this search, and a few
+  /// variables cost little. Otherwise the search may take as long as the run.
+  [[nodiscard]] std::int64_t directions_for(const Space& space, const History<Space>& history,
+                                            bool coarse) const {
+    if (space.size <= few) return space.size + (coarse ? 1 : 0);
+    if (!terms_.may_move) return maximum<std::int64_t>(terms_.evaluations, 2 * space.size);
+    // Whoever asks for fewer digits must not pay more.
+    if (history.tolerance > Radius<T>::fine()) return terms_.evaluations / clear_margin;
+    return coarse ? maximum(terms_.evaluations, few) : 0;
+  }
+
+  Stationarity<Space> stationarity_;
+  Displacement<Space> displacement_;
+  Consistency<Space> consistency_;
+  Exploration<Space> exploration_;
+  Terms terms_;
+  T energy_ = 0;  // That of the wide probe.
+  T roughness_ = 0;
+  T noise_radius_ = 0;
+  T value_noise_ = 0;
+  Phase phase_ = Phase::stationarity;
+  bool is_stationary_ = false;
+  bool has_measured_ = false;
+  bool is_kinked_ = false;
 };
 
 }  // namespace hamopt::detail

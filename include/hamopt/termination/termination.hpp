@@ -3,6 +3,7 @@
 #include "../core/status.hpp"
 #include "../rule/rule.hpp"
 #include "decision.hpp"
+#include "excursion.hpp"
 #include "history.hpp"
 #include "monitor.hpp"
 #include "optimality_check.hpp"
@@ -25,33 +26,33 @@ template <class Space>
 class Termination {
   using T = typename Space::Scalar;
   using Next = typename Decision<T>::Next;
+  using Memory = typename Decision<T>::Memory;
 
  public:
   /// The gradient of a `noisy` batch says nothing of a minimum.
   Termination(const Space& space, bool learns_curvature, bool noisy)
-      : history_(space), learns_curvature_(learns_curvature), noisy_(noisy) {}
+      : history_(space), excursion_(space), learns_curvature_(learns_curvature), noisy_(noisy) {}
 
   /// At the start, or when the loss has changed.
-  Diagnosis begin(const Space& space) {
-    phase_ = Phase::watching;
-    const Diagnosis diagnosis = diagnose_start(space);
-    if (diagnosis.status != Status::running) return diagnosis;
-    history_.begin(space);
+  Diagnosis begin(Space& space) {
     forget_steps();
-    return {};
+    space.value_noise = 0;
+    const Diagnosis diagnosis = diagnose_start(space);
+    if (diagnosis.status == Status::running) history_.begin(space);
+    return diagnosis;
   }
 
   /// Whether the trial, a second evaluation of the position, is as good as the first.
   [[nodiscard]] bool is_unchanged(const Space& space) const {
     return std::isfinite(space.trial_gradient_norm) &&
-           std::abs(space.trial_value - space.value) <= rounding_of(space.value) &&
+           std::abs(space.trial_value - space.value) <= value_noise(space) &&
            max_distance(space.execution, space.trial_gradient, space.gradient) <=
                maximum(resolved_norm_, std::sqrt(epsilon<T>) * space.gradient_norm);
   }
 
   void set_digits(double digits) {
-    history_.tolerance = maximum(T(std::pow(10.0, -digits - 1)), 4 * epsilon<T>);
-    forget_minimum();
+    const T tolerance = maximum(T(std::pow(10.0, -digits - 1)), Radius<T>::least);
+    if (tolerance != std::exchange(history_.tolerance, tolerance)) forget_minimum();
   }
 
   void forget_minimum() { resolved_norm_ = -1; }
@@ -62,6 +63,8 @@ class Termination {
   [[nodiscard]] bool tests_smoothness() const { return phase_ == Phase::smoothness; }
   /// After probes: for each variable, a length over which f curves by about 1; or 0 if unknown.
   [[nodiscard]] const typename Space::Vector& scales() const { return history_.scale; }
+  [[nodiscard]] const Excursion<Space>& excursion() const { return excursion_; }
+  [[nodiscard]] Excursion<Space>& excursion() { return excursion_; }
 
   /// After a rule's step, which is already taken if it was accepted.
   Decision<T> after_step(Space& space, Verdict verdict, bool tunes_itself,
@@ -74,18 +77,20 @@ class Termination {
     // A minimum once found needs no new probes while the gradient stays as small.
     if (space.gradient_norm <= resolved_norm_) return certify(space);
     forget_minimum();
+    excursion_.watch(space);
     if (tunes_itself && is_at_the_edge(space, stalled)) return {{Status::unbounded}};
     if (trigger == Trigger::none) [[likely]] {
-      return {};
+      return carry_on();
     }
-    begin_check(space, trigger, tunes_itself, evaluations);
-    return {.next = Next::probe};
+    const Decision<T> decision = react(space, trigger, tunes_itself, evaluations);
+    if (stalled && phase_ == Phase::optimality) check_.read_failed_trial(space, history_);
+    return decision;
   }
 
   /// Writes the next probe, and returns whether it is finite.
   bool propose(Space& space) const {
-    if (tests_smoothness()) {
-      copy(space.execution, space.trial, space.position);
+    if (phase_ != Phase::optimality) {
+      copy(space.execution, space.trial, tests_smoothness() ? space.position : excursion_.home());
       space.is_kinked = false;
       return true;
     }
@@ -93,48 +98,109 @@ class Termination {
     if (!std::isfinite(max_norm(space.execution, space.trial))) return false;
     if (!check_.leaves_bounds()) {
       space.project_trial({});
-    } else if constexpr (Space::template has<Role::max_move>) {
-      space.max_move.shorten(space);
+      return true;
     }
+    clamp_to_bounds(space);
+    if constexpr (Space::template has<Role::max_move>) space.max_move.shorten(space);
     return true;
   }
 
   HAMOPT_NOINLINE Decision<T> after_probe(Space& space) {
-    if (tests_smoothness()) {
-      phase_ = Phase::watching;
+    const Phase phase = std::exchange(phase_, Phase::watching);
+    if (phase == Phase::smoothness) {
       return {space.is_kinked ? Diagnosis{Status::stalled, kink_found}
                               : Diagnosis{Status::converged}};
     }
-    const Finding finding = check_.judge(space, history_);
-    if (finding == Finding::pending) return {.next = Next::probe};
-    phase_ = Phase::watching;
-    const Decision<T> decision = conclude(finding, space);
-    if (check_.terms().trigger != Trigger::sluggish) {
-      monitor_.drop_anchor(space, history_, decision.move);
+    if (phase != Phase::optimality) {
+      excursion_.end();
+      monitor_.renew();
+      return {.diagnosis = {phase == Phase::returning ? Status::running : Status::plateau},
+              .move = space.inspect_trial(),
+              .memory = Memory::kept};
     }
+    const Finding finding = check_.judge(space, history_);
+    if (finding == Finding::pending) return probe(Phase::optimality);
+    if (check_.is_displacing()) return displace(space, finding == Finding::displaced);
+    Decision<T> decision = conclude(finding, space);
+    // The probes have overwritten the anchor, or the run is about to head another way.
+    if (check_.has_explored() || decision.move) monitor_.drop_anchor(space, history_);
+    if (excursion_.is_away() && decision.diagnosis.status != Status::running) {
+      return probe(finding == Finding::plateau ? Phase::returning_over_plateau : Phase::returning);
+    }
+    if (excursion_.is_away()) decision.next = Next::evaluation;
     return decision;
   }
 
   void serialize(auto& archive, Space& space) {
+    if (archive.restores()) forget_steps();
     history_.serialize(archive, space);
-    if (archive.restores()) {
-      phase_ = Phase::watching;
-      forget_steps();
-    }
-    archive.continuation("termination", phase_, monitor_, check_, resolved_norm_, setback_value_,
-                         setbacks_, escapes_, kinks_);
+    excursion_.serialize(archive);
+    archive.continuation("termination", phase_, trigger_, monitor_, check_, resolved_norm_,
+                         setback_value_, setbacks_, escapes_, kinks_, space.value_noise);
     archive.continuation_array("probed scales", history_.scale, phase_ == Phase::optimality);
     archive.continuation_array("probe direction", space.scratch, phase_ == Phase::optimality);
   }
 
  private:
-  enum class Phase { watching, optimality, smoothness };
+  enum class Phase { watching, optimality, smoothness, returning, returning_over_plateau };
+  /// How often a method that tunes itself is restarted at one level before it is given up.
+  static constexpr int most_setbacks = 5;
+  static constexpr int most_kinks = 3;
+  /// A run that keeps finding lower points by probes alone is not converging.
+  static constexpr int most_escapes = 100;
 
   void forget_steps() {
+    phase_ = Phase::watching;
     monitor_ = {};
+    excursion_.reset();
     forget_minimum();
     setback_value_ = infinity<T>;
     setbacks_ = escapes_ = kinks_ = 0;
+  }
+
+  [[nodiscard]] Decision<T> carry_on() const {
+    return {.next = excursion_.is_away() ? Next::evaluation : Next::step};
+  }
+
+  Decision<T> probe(Phase phase) {
+    phase_ = phase;
+    return {.next = Next::evaluation};
+  }
+
+  HAMOPT_NOINLINE Decision<T> react(Space& space, Trigger trigger, bool tunes_itself,
+                                    std::int64_t evaluations) {
+    // A run that has come to rest above the point that it left goes back there.
+    if (excursion_.is_away() && trigger == Trigger::settled) return probe(Phase::returning);
+    if (excursion_.is_away() && trigger == Trigger::vanishing) {
+      return excursion_.is_nearly_home(space) ? probe(Phase::returning) : carry_on();
+    }
+    const bool displaces = tunes_itself && excursion_.is_due(space);
+    const bool is_fine = !OptimalityCheck<Space>::is_coarse(history_.tolerance);
+    if (trigger == Trigger::closing && !(displaces && is_fine)) return carry_on();
+    trigger_ = trigger;
+    // From here on these may be saved.
+    fill(space.execution, history_.scale, 0);
+    fill(space.execution, space.scratch, 0);
+    if (trigger == Trigger::closing) {
+      check_.begin_displacement(space, history_);
+      return probe(Phase::optimality);
+    }
+    const bool stuck = trigger == Trigger::stuck;
+    if (stuck) count_setback(space);
+    check_.begin(space, history_,
+                 {.in_trouble = trigger > Trigger::settled,
+                  .last_resort = stuck && (!tunes_itself || setbacks_ > most_setbacks / 2),
+                  .may_move = tunes_itself,
+                  .may_displace = displaces,
+                  .evaluations = evaluations});
+    return probe(Phase::optimality);
+  }
+
+  Decision<T> displace(const Space& space, bool possible) {
+    excursion_.begin(space, possible);
+    monitor_.renew();
+    if (!possible) return {};
+    return {.next = Next::evaluation, .move = true, .memory = Memory::kept, .expected_fall = T(0)};
   }
 
   [[nodiscard]] Status explain_overflow(const Space& space) const {
@@ -146,103 +212,110 @@ class Termination {
   /// have smoothed a kink over.
   Decision<T> certify(const Space& space) {
     if (space.is_clipped()) return {};
-    if (!space.uses_differences) return {{Status::converged}};
-    phase_ = Phase::smoothness;
-    return {.next = Next::probe};
-  }
-
-  HAMOPT_NOINLINE void begin_check(Space& space, Trigger trigger, bool tunes_itself,
-                                   std::int64_t evaluations) {
-    phase_ = Phase::optimality;
-    // From here on these may be saved.
-    fill(space.execution, history_.scale, 0);
-    fill(space.execution, space.scratch, 0);
-    const bool stuck = trigger == Trigger::stuck;
-    if (stuck) count_setback(space);
-    // A method that tunes itself gets some fresh starts before noise is blamed.
-    check_.begin(space, history_,
-                 {.trigger = trigger,
-                  .lenient = stuck && (!tunes_itself || setbacks_ >= 2),
-                  .final = stuck && (!tunes_itself || setbacks_ >= most_setbacks),
-                  .may_move = tunes_itself,
-                  .evaluations = evaluations});
+    return space.uses_differences ? probe(Phase::smoothness) : Decision<T>{{Status::converged}};
   }
 
   /// Whether x or -f has grown until it is about to overflow.
   [[nodiscard]] bool is_at_the_edge(const Space& space, bool stalled) const {
     const T size = stalled ? max_norm(space.execution, space.position) : history_.largest_size;
-    return maximum(-space.value, size) > largest<T> / 1024 && history_.has_fled(space);
+    return maximum(-space.value, size) > largest<T> / two_rungs && history_.has_fled(space);
+  }
+
+  /// Whether f and its gradient have underflowed, so that nothing more can be seen.
+  [[nodiscard]] static bool has_underflowed(const Space& space) {
+    return std::abs(space.value) + History<Space>::work_at(space) < smallest<T> / epsilon<T> &&
+           space.gradient_norm > 0 && space.gradient_norm < smallest<T> / epsilon<T>;
   }
 
   /// Counts the stalls since f last fell by a good part of its whole drop.
   void count_setback(const Space& space) {
-    if (setback_value_ - space.value > T(1e-6) * history_.drop(space) + rounding_of(space.value)) {
+    if (setback_value_ - space.value >
+        Radius<T>::wide() * history_.drop(space) + value_noise(space)) {
       setbacks_ = 0;
     }
     setback_value_ = minimum(setback_value_, space.value);
     ++setbacks_;
   }
 
-  Decision<T> conclude(Finding finding, const Space& space) {
-    const auto& terms = check_.terms();
-    const auto& test = check_.gradient_test();
-    // Far enough down an endless valley, rounding x changes f more than the slope does.
+  /// Far enough down an endless valley, rounding x changes f more than the slope does.
+  [[nodiscard]] bool is_lost_in_rounding(const Space& space) const {
+    const auto& test = check_.stationarity();
     const T drop = history_.drop(space);
-    if (test.resolution().radius <= 4 * epsilon<T> && drop > history_.first_work &&
-        space.value < 0 && test.resolution().energy > minimum(500 * epsilon<T>, T(1e-6)) * drop &&
-        finding == Finding::minimum) {
-      return {{Status::unbounded}};
+    const T least = minimum(two_rungs / 2 * epsilon<T>, Radius<T>::wide() / two_rungs) * drop;
+    if (!(space.value < 0 && drop > history_.first_work)) return false;
+    const T share = Radius<T>::least / test.radius();
+    if (share * ladder_ratio >= 1 && test.energy() > least) return true;
+    // A wider probe, and the noise, tell this less surely.
+    const T blur = maximum(test.energy() * share * share, space.value_noise * Radius<T>::wide());
+    return blur > least && history_.has_fled(space);
+  }
+
+  Decision<T> conclude(Finding finding, const Space& space) {
+    const auto& test = check_.stationarity();
+    const bool may_move = check_.terms().may_move;
+    const bool lower = finding == Finding::lower_point || finding == Finding::way_out;
+    if (lower && may_move && ++escapes_ <= most_escapes) {
+      monitor_.renew();
+      if (space.trial_value <= excursion_.home_value()) excursion_.end();
+      return {.move = true,
+              .memory = Memory::dropped,
+              .expected_fall = finding == Finding::way_out ? std::optional<T>(0) : std::nullopt};
     }
+    if (has_underflowed(space)) return {{Status::plateau}};
     if (finding == Finding::minimum) {
-      resolved_norm_ = 16 * maximum(space.gradient_norm, test.resolved_norm());
+      if (is_lost_in_rounding(space)) return {{Status::unbounded}};
+      const bool is_higher = space.value - excursion_.home_value() > value_noise(space);
+      if (excursion_.is_away() && is_higher) return {{Status::converged}};
+      excursion_.end();
+      // Rounding moves the gradient by a few times what the probes did.
+      resolved_norm_ = ladder_ratio / 2 * maximum(space.gradient_norm, test.resolved_norm());
       return certify(space);
     }
-    const bool lower = finding == Finding::lower_point || finding == Finding::way_out;
-    if (lower && terms.may_move && ++escapes_ <= most_escapes) {
-      monitor_.renew();
-      Decision<T> decision{.move = true, .restart = true};
-      if (finding == Finding::way_out) decision.expected_fall = 0;
-      return decision;
-    }
-    if (terms.trigger != Trigger::sluggish) {
-      monitor_.postpone(space.gradient_norm, test.shortfall());
-    }
+    monitor_.postpone(space.gradient_norm, test.shortfall());
     switch (finding) {
       case Finding::way_out: return {{Status::not_a_minimum}};
       case Finding::plateau: return {{Status::plateau}};
-      case Finding::inconsistent:
-        return {{space.gradient_noise > 0 ? Status::stalled : Status::gradient_inconsistent}};
-      default: break;
+      case Finding::inconsistent: return {{Status::gradient_inconsistent}};
+      default: return recover(finding, space);
     }
-    // A gradient far from zero where the steps are negligible means that the scaling misleads the
-    // rule.
-    const bool misled =
-        terms.trigger == Trigger::settled && !lower && test.shortfall() > test.gross_shortfall;
+  }
+
+  /// The gradient is not zero. A method that is stuck gets fresh starts before it is given up.
+  Decision<T> recover(Finding finding, const Space& space) {
+    const bool may_move = check_.terms().may_move;
+    const bool stuck = trigger_ == Trigger::stuck;
+    // A gradient this many times too large, where the steps are negligible, will not be mended by
+    // more of them: the scaling misleads the rule.
+    constexpr T gross = 10'000;
+    const T shortfall = check_.stationarity().shortfall();
+    const bool misled = learns_curvature_ && trigger_ <= Trigger::settled && shortfall > gross &&
+                        !check_.stationarity().is_vanishing();
     Decision<T> decision;
-    if (terms.trigger == Trigger::stuck || (misled && learns_curvature_)) {
+    if (may_move && (stuck || misled || finding == Finding::noise)) {
       monitor_.renew();
-      decision.restart = terms.may_move;
-      if (!lower) decision.expected_fall = history_.plausible_fall(space);
+      decision.memory = finding == Finding::noise ? Memory::kept : Memory::dropped;
+      if (misled || ((setbacks_ > 1 || shortfall > gross) && finding != Finding::noise))
+        decision.expected_fall = history_.plausible_fall(space);
     }
-    if (misled) monitor_.postpone(space.gradient_norm, test.shortfall());
-    const bool kinked = finding == Finding::jump;
-    if (terms.final || (terms.trigger == Trigger::sluggish && kinked && ++kinks_ > 2)) {
-      decision.diagnosis = history_.has_fled(space)
-                               ? Diagnosis{Status::unbounded}
-                               : Diagnosis{Status::stalled, kinked ? kink_found : ""};
-    }
+    if (misled) monitor_.postpone(space.gradient_norm, shortfall);
+    const bool kinked = finding == Finding::kink;
+    const bool given_up =
+        stuck ? !may_move || setbacks_ > most_setbacks : kinked && ++kinks_ >= most_kinks;
+    if (!given_up) return decision;
+    decision.diagnosis = history_.has_fled(space)
+                             ? Diagnosis{Status::unbounded}
+                             : Diagnosis{Status::stalled, kinked ? kink_found : ""};
     return decision;
   }
 
-  static constexpr int most_setbacks = 5;
-  static constexpr int most_escapes = 100;
-
   History<Space> history_;
+  Excursion<Space> excursion_;
   Monitor<Space> monitor_;
   OptimalityCheck<Space> check_;
   bool learns_curvature_;
   bool noisy_;
   Phase phase_ = Phase::watching;
+  Trigger trigger_ = Trigger::none;
   T resolved_norm_ = -1;
   T setback_value_ = infinity<T>;
   int setbacks_ = 0;
