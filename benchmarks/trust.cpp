@@ -1,5 +1,6 @@
 // How often each library is right, and how often it claims a success that is none.
 #include "nist/datasets.hpp"
+#include "support/endings/tally.hpp"
 #include "support/ordeal.hpp"
 #include "support/solvers.hpp"
 
@@ -74,17 +75,41 @@ int run_ordeals(unsigned count) {
   return broken;
 }
 
+/// Returns how many false claims were made.
+std::size_t print_endings(unsigned first, unsigned count) {
+  std::vector<endings::Tally> tallies(endings::families.size());
+  for (unsigned seed = first; seed < first + count; ++seed)
+    tallies[seed % tallies.size()].add(seed);
+  std::printf(
+      "\n| Family | Runs | Solved | False successes | Right, but refused | Right gradient blamed | "
+      "Mean evaluations |\n|---|---|---|---|---|---|---|\n");
+  std::size_t false_claims = 0;
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    const endings::Tally& tally = tallies[i];
+    std::printf("| %s | %d | %d | %zu | %zu | %zu | %.0f |\n",
+                std::string(endings::families[i].name).c_str(), tally.runs, tally.solved,
+                tally.false_successes.size(), tally.refused.size(), tally.blamed.size(),
+                tally.evaluations / tally.runs);
+    false_claims += tally.false_successes.size() + tally.blamed.size();
+  }
+  return false_claims;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   CLI::App app("Counts right answers and false successes.");
   std::string folder;
   unsigned cases = 10'000;
+  unsigned first_ending = 0;
+  unsigned ending_count = 10'000;
   bool alone = false;
   app.add_option("--nist", folder, "A folder with NIST's 27 nonlinear regression files")
       ->check(CLI::ExistingDirectory);
   app.add_option("--cases", cases, "How many seeded cases of the property test to run");
-  app.add_flag("--alone", alone, "Run only the property test");
+  app.add_option("--endings", ending_count, "How many seeded problems with an oracle to run");
+  app.add_option("--first-seed", first_ending, "The seed of the first of those");
+  app.add_flag("--alone", alone, "Run only the seeded cases and problems");
   CLI11_PARSE(app, argc, argv);
 
   if (!alone) {
@@ -98,5 +123,6 @@ int main(int argc, char** argv) {
     print_scores("NIST, the peers' stopping tests off", nist_puzzles(folder), false);
     print_score_by_differences(nist_puzzles(folder));
   }
-  return run_ordeals(cases) == 0 ? 0 : 1;
+  const int broken = run_ordeals(cases);
+  return print_endings(first_ending, ending_count) == 0 && broken == 0 ? 0 : 1;
 }
