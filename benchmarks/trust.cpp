@@ -86,6 +86,7 @@ std::size_t print_endings(unsigned first, unsigned count) {
   std::size_t false_claims = 0;
   for (std::size_t i = 0; i < tallies.size(); ++i) {
     const endings::Tally& tally = tallies[i];
+    if (tally.runs == 0) continue;
     std::printf("| %s | %d | %d | %zu | %zu | %zu | %.0f |\n",
                 std::string(endings::families[i].name).c_str(), tally.runs, tally.solved,
                 tally.false_successes.size(), tally.refused.size(), tally.blamed.size(),
