@@ -17,8 +17,11 @@ bool print_path(const examples::Data& data) {
   const Eigen::Index columns = data.features.cols();
   const auto rows = static_cast<double>(data.features.rows());
   const Eigen::MatrixXd z = examples::standardised(data.features);
+  // Centring moves only the intercept, and keeps a large mean from costing the residuals digits.
+  const double mean = data.labels.mean();
+  const VectorXd labels = data.labels.array() - mean;
   const auto loss = [&](const VectorXd& x, VectorXd& gradient) {
-    const VectorXd miss = (z * x.head(columns) - data.labels).array() + x[columns];
+    const VectorXd miss = (z * x.head(columns) - labels).array() + x[columns];
     gradient << z.transpose() * miss / rows, miss.mean();
     return miss.squaredNorm() / (2 * rows);
   };
@@ -29,7 +32,7 @@ bool print_path(const examples::Data& data) {
   std::cout.precision(12);
 
   // From this penalty up, every weight is zero.
-  const double greatest = (z.transpose() * data.labels).lpNorm<Eigen::Infinity>() / rows;
+  const double greatest = (z.transpose() * labels).lpNorm<Eigen::Infinity>() / rows;
   VectorXd x = VectorXd::Zero(columns + 1);
   for (int halvings = 0; halvings < 10; ++halvings) {
     const double l1 = std::ldexp(1.01 * greatest, -halvings);
@@ -40,8 +43,8 @@ bool print_path(const examples::Data& data) {
     }
     x = fit.x;  // Each fit starts from the last.
     std::cout << l1 << ',' << fit.value << ',' << (x.head(columns).array() != 0).count();
-    for (const double entry : x) std::cout << ',' << entry;
-    std::cout << '\n';
+    for (const double weight : x.head(columns)) std::cout << ',' << weight;
+    std::cout << ',' << x[columns] + mean << '\n';
   }
   return true;
 }

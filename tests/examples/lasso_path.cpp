@@ -37,3 +37,22 @@ TEST_CASE("a constant column gets no weight on the lasso path") {
   CHECK(fits.col(3).isZero(0));
   CHECK_THAT(fits(9, 4), WithinAbs(1 - fits(9, 0), 1e-9));
 }
+
+TEST_CASE("a large mean of the label moves only the intercepts of the lasso path") {
+  const auto fits_for = [](int mean) {
+    std::string table = "a,b,y\n";
+    for (int i = 0; i < 40; ++i) {
+      table += std::to_string(i % 7) + "," + std::to_string(i * i % 11) + "," +
+               std::to_string(mean + i % 5) + "\n";
+    }
+    const auto run = run_example("lasso_path /dev/stdin", table);
+    CAPTURE(mean, run.output);
+    REQUIRE(run.exit_status == 0);
+    const auto path = examples::parse_table(run.output);
+    return examples::read_numbers(path, examples::remaining_columns(path, {}));
+  };
+  const int mean = GENERATE(100'000, 100'000'000);
+  Eigen::MatrixXd fits = fits_for(mean);
+  fits.rightCols(1).array() -= mean;
+  CHECK((fits - fits_for(0)).cwiseAbs().maxCoeff() < 1e-6);
+}
