@@ -144,3 +144,21 @@ TEST_CASE("differences learn nothing from a trial far up a wall, nor keep a stee
   CHECK(result.converged());
   CHECK_THAT(result.x[0], WithinAbs(std::log(count), 1e-5));
 }
+
+TEST_CASE("a start at zero that is the answer but for rounding is accepted") {
+  const Index size = GENERATE(1, 3, 20);
+  Random random(size);
+  for (int run = 0; run < 20; ++run) {
+    Matrix data = random.matrix(size, 50);
+    data.colwise() -= data.rowwise().mean().eval();
+    const auto scatter = [&](const Vector& x, Vector& g) {
+      const Matrix misses = data.colwise() - x;
+      g = -misses.rowwise().sum();
+      return misses.squaredNorm() / 2;
+    };
+    const auto result = minimize(scatter, Vector::Zero(size));
+    CAPTURE(size, run, result);
+    CHECK(result.converged());
+    CHECK(result.x.norm() < 1e-10);
+  }
+}

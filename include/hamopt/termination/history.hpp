@@ -51,9 +51,15 @@ struct History {
     return maximum(first_value - space.value, T(0));
   }
 
+  /// Whether the run began at zero, and has not lowered f. Then it knows no size of x or of a fall.
+  [[nodiscard]] bool is_still_at_zero(const Space& space) const {
+    return first_size == 0 && drop(space) <= rounding_of(space.value);
+  }
+
   /// A change in f that is certainly not small. A constant in f inflates |f|, and a steep start
   /// the drop, so it is the lesser.
   [[nodiscard]] T sure_energy(const Space& space) const {
+    if (is_still_at_zero(space)) return std::abs(space.value);
     return minimum(std::abs(space.value), drop(space) + rounding_of(space.value));
   }
 

@@ -178,6 +178,9 @@ class Termination {
     const bool is_fine = !OptimalityCheck<Space>::is_coarse(history_.tolerance);
     if (trigger == Trigger::closing && !(displaces && is_fine)) return carry_on();
     trigger_ = trigger;
+    // Steps that only chased rounding have not shown the size of x, so it is taken to be 1.
+    if (history_.is_still_at_zero(space) && max_norm(space.execution, space.position) > 0)
+      history_.largest_size = maximum(history_.largest_size, T(1));
     // From here on these may be saved.
     fill(space.execution, history_.scale, 0);
     fill(space.execution, space.scratch, 0);

@@ -129,9 +129,10 @@ class Displacement {
     const T move = space.scratch.data()[i];
     const T length = std::abs(move);
     const T spread = pseudorandom<T>(i, pattern);
+    const bool has_size = size_ > 0 && !history.is_still_at_zero(space);
     const T longest = response > 0
                           ? radius_ * or_unit(history.largest_size)
-                          : narrowed_radius() * or_unit(size_ > 0 ? size_ : history.largest_size);
+                          : narrowed_radius() * or_unit(has_size ? size_ : history.largest_size);
     if (move == 0) {
       if (!may_grow) return 0;
       if (!space.geometry.is_active(space.position, i))
