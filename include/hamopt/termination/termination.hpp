@@ -244,7 +244,7 @@ class Termination {
   [[nodiscard]] bool is_lost_in_rounding(const Space& space) const {
     const auto& test = check_.stationarity();
     const T drop = history_.drop(space);
-    const T least = minimum(two_rungs / 2 * epsilon<T>, Radius<T>::wide() / two_rungs) * drop;
+    const T least = minimum(two_rungs * epsilon<T> / 2, Radius<T>::wide() / two_rungs) * drop;
     if (!(space.value < 0 && drop > history_.first_work)) return false;
     const T share = Radius<T>::least / test.radius();
     if (share * ladder_ratio >= 1 && test.energy() > least) return true;
@@ -271,7 +271,7 @@ class Termination {
       if (excursion_.is_away() && is_higher) return {{Status::converged}};
       excursion_.end();
       // Rounding moves the gradient by a few times what the probes did.
-      resolved_norm_ = ladder_ratio / 2 * maximum(space.gradient_norm, test.resolved_norm());
+      resolved_norm_ = T(ladder_ratio) / 2 * maximum(space.gradient_norm, test.resolved_norm());
       return certify(space);
     }
     monitor_.postpone(space.gradient_norm, test.shortfall());
