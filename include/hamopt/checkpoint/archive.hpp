@@ -18,7 +18,7 @@
 namespace hamopt::detail {
 
 /// Raise this whenever a call of `continuation` or `continuation_array` changes what it holds.
-inline constexpr std::int32_t continuation_layout = 1;
+inline constexpr std::int32_t continuation_layout = 2;
 
 /// What the `serialize` methods of an optimizer talk to, both to save and to load. No size in a
 /// file is trusted: the optimizer fixes each, and the file must agree.

@@ -93,7 +93,7 @@ class Optimizer : public detail::AskTell<R> {
   }
 
   [[nodiscard]] const Vector& position() const {
-    return is_away() ? termination_.excursion().home() : space_.position;
+    return is_away() ? termination_.home() : space_.position;
   }
   /// f(position()); NaN until the start has been evaluated.
   [[nodiscard]] Scalar value() const {
@@ -182,7 +182,7 @@ class Optimizer : public detail::AskTell<R> {
 
   /// Gives up the position without a copy. No step may follow.
   void swap_position(Vector& other) {
-    (is_away() ? termination_.excursion().home() : space_.position).swap(other);
+    (is_away() ? termination_.home() : space_.position).swap(other);
   }
 
   /// Whether the gradient, and the force that would stop the momentum within a step, are both at

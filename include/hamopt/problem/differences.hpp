@@ -110,7 +110,9 @@ class Differences {
       noise_ *= std::abs(value) / value_at_estimate_;
       value_at_estimate_ = not_a_number<T>;
     }
-    size_ = maximum(max_norm(space.execution, space.trial), T(1));
+    // A point at zero has no size to limit the steps.
+    size_ = max_norm(space.execution, space.trial);
+    size_ = size_ > 0 ? maximum(size_, T(1)) : 1 / epsilon<T>;
     space.gradient_noise = 0;
     largest_change_ = 0;
     return next_entry(space);
@@ -214,25 +216,38 @@ class Differences {
     x_ = space.trial.data()[entry_];
     const auto [low, high] = space.geometry.bounds(entry_);
     const T room = minimum(steps_.data()[entry_], minimum(x_ - low, high - x_)) / 4;
-    // Exact spacing, so that rounding x is not taken for noise.
-    const T gap = (std::abs(x_) + room) - std::abs(x_);
-    offsets_ = {-3 * gap, -2 * gap, -gap, gap, 2 * gap, 3 * gap};
+    // Uneven spacing, since evenly spaced values can round to an exact line.
+    offsets_ = {T(-3), T(-2.17), T(-0.89), T(1.23), T(1.94), T(3.11)};
+    for (T& offset : offsets_) offset *= room;
     estimating_noise_ = true;
     round_ = 0;
     return sample(space);
   }
 
-  /// A fourth difference of independent noise has 70 times its variance.
-  bool finish_noise_estimate(Space& space) {
-    const std::array<T, 7> f = {rises_[0], rises_[1], rises_[2], 0,
-                                rises_[3], rises_[4], rises_[5]};
-    T largest_difference = 0;
-    for (int j = 0; j < 3; ++j) {
-      largest_difference = maximum(largest_difference, std::abs(f[j] - 4 * f[j + 1] + 6 * f[j + 2] -
-                                                                4 * f[j + 3] + f[j + 4]));
+  /// The fourth divided difference of the centre and four other points, scaled so that independent
+  /// noise keeps its size.
+  [[nodiscard]] T fourth_difference(int first) const {
+    T sum = 0;
+    T squares = 0;
+    T centre_weight = 0;
+    for (int j = first; j < first + 4; ++j) {
+      T weight = offsets_.back() / offsets_[j];
+      for (int k = first; k < first + 4; ++k) {
+        if (k != j) weight *= offsets_.back() / (offsets_[j] - offsets_[k]);
+      }
+      sum += weight * rises_[j];
+      squares += weight * weight;
+      centre_weight -= weight;
     }
+    return std::abs(sum) / std::hypot(std::sqrt(squares), centre_weight);
+  }
+
+  bool finish_noise_estimate(Space& space) {
+    const T measured =
+        maximum(maximum(fourth_difference(0), fourth_difference(1)), fourth_difference(2));
     const T assumed = noise();
-    noise_ = std::isfinite(largest_difference) ? largest_difference / 8 : 0;
+    // Values that are all the same have shown nothing.
+    if (rises_ != decltype(rises_){}) noise_ = std::isfinite(measured) ? measured : 0;
     value_at_estimate_ = std::abs(value_);
     estimating_noise_ = false;
     finish();

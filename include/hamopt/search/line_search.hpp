@@ -47,7 +47,8 @@ class LineSearch {
     const Sample now{step_, value, slope};
     if (settling_) return is_low(now) ? Outcome::accepted : Outcome::failed;
     const bool low = is_low(now);
-    if (low && std::abs(slope) <= goal_.curvature_condition * -goal_.slope)
+    if (low && value <= best_.value + goal_.noise &&
+        std::abs(slope) <= goal_.curvature_condition * -goal_.slope)
       return Outcome::accepted;
 
     if (low && slope < 0 && step_ >= goal_.longest) return Outcome::accepted;
@@ -88,6 +89,7 @@ class LineSearch {
 
  private:
   static constexpr int most_trials = 40;
+  static constexpr T concave_growth = 8;
   static constexpr T narrowest = T(1e-3);
   static constexpr T sufficient_decrease = T(1e-4);
 
@@ -126,7 +128,9 @@ class LineSearch {
   }
 
   T beyond(const Sample& before) {
-    const T limit = minimum(low_.step * grow_.next(), largest<T>);
+    // Where f curves down its shape is in sight, and a leap could pass over the nearest valley.
+    const T growth = low_.slope < 2 * goal_.slope ? concave_growth : grow_.next();
+    const T limit = minimum(low_.step * growth, largest<T>);
     const T guess = before.step + least_fraction(before, low_) * (low_.step - before.step);
     return guess > low_.step ? minimum(maximum(guess, T(1.1) * low_.step), limit) : limit;
   }

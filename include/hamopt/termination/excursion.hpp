@@ -9,17 +9,13 @@ namespace hamopt::detail {
 /// steps are not shown, and the point that it left stays the position that users see.
 template <class Space>
 class Excursion {
-  using Vector = typename Space::Vector;
   using T = typename Space::Scalar;
 
  public:
-  explicit Excursion(const Space& space) : home_(shaped_like(space.position)) {}
-
   void reset() { has_left_ = is_away_ = false; }
 
   [[nodiscard]] bool is_away() const { return is_away_; }
-  [[nodiscard]] const Vector& home() const { return home_; }
-  [[nodiscard]] Vector& home() { return home_; }
+
   [[nodiscard]] T home_value() const { return value_; }
   [[nodiscard]] T home_gradient_norm() const { return gradient_norm_; }
 
@@ -29,8 +25,8 @@ class Excursion {
   }
 
   /// The run is at its position, and is about to go to the trial point if it `leaves`.
-  void begin(const Space& space, bool leaves) {
-    if (leaves) copy(space.execution, home_, space.position);
+  void begin(const Space& space, History<Space>& history, bool leaves) {
+    if (leaves) copy(space.execution, history.spare, space.position);
     value_ = space.value;
     gradient_norm_ = space.gradient_norm;
     cost_ = leaves ? std::abs(space.trial_value - space.value) : 0;
@@ -50,11 +46,9 @@ class Excursion {
   void serialize(auto& archive) {
     if (archive.restores()) reset();
     archive.continuation("excursion", value_, gradient_norm_, cost_, has_left_, is_away_);
-    archive.continuation_array("home", home_, is_away_);
   }
 
  private:
-  Vector home_;
   T value_ = 0;
   T gradient_norm_ = 0;
   T cost_ = 0;  // By how much the displacement changed f.

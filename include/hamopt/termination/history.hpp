@@ -27,14 +27,19 @@ struct History {
   /// Entries that have shrunk to this share of the largest size so far may be heading for zero.
   static constexpr T shrunk = T(0.125);
 
+  /// Growth by this factor leaves the start only half of the digits.
+  static T vast() { return 1 / std::sqrt(epsilon<T>); }
+
   explicit History(const Space& space)
-      : anchor(shaped_like(space.position)), scale(shaped_like(space.position)) {}
+      : anchor(shaped_like(space.position)),
+        spare(shaped_like(space.position)),
+        scale(shaped_like(space.position)) {}
 
   void begin(const Space& space) {
     first_value = space.value;
     first_size = largest_size = max_norm(space.execution, space.position);
     first_work = work_at(space);
-    stiffness = noise_radius = travel = 0;
+    stiffness = noise_radius = travel = longest_descent = 0;
     copy(space.execution, anchor, space.position);
   }
 
@@ -86,14 +91,23 @@ struct History {
     return local > 0 && drop(space) > 0 ? minimum(drop(space), local) : maximum(drop(space), local);
   }
 
+  /// Whether the run has come further since f stopped falling than in any part of its descent.
+  [[nodiscard]] bool has_coasted(const Space& space) const {
+    const T distance = max_distance(space.execution, space.position, anchor);
+    return longest_descent > 0 && distance > 2 * longest_descent &&
+           distance > shrunk * max_norm(space.execution, space.position);
+  }
+
+  [[nodiscard]] bool has_run_off(const Space& space) const {
+    return max_norm(space.execution, space.position) > vast() * (first_size > 0 ? first_size : 1);
+  }
+
   /// Whether f has fallen far below zero, or x has run far off, beyond anything the start
   /// suggested.
   [[nodiscard]] bool has_fled(const Space& space) const {
-    const T vast = 1 / std::sqrt(epsilon<T>);
     const T expected = std::abs(first_value) + first_work;
     if (!(-space.value > std::abs(first_value))) return false;
-    return (expected > 0 && drop(space) > vast * expected) ||
-           max_norm(space.execution, space.position) > vast * (first_size > 0 ? first_size : 1);
+    return (expected > 0 && drop(space) > vast() * expected) || has_run_off(space);
   }
 
   void serialize(auto& archive, const Space& space) {
@@ -105,27 +119,29 @@ struct History {
     archive.state("travel", travel);
     if (archive.restores()) {
       anchor = space.position;
-      stiffness = noise_radius = 0;
+      stiffness = noise_radius = longest_descent = 0;
     }
-    archive.continuation("history", stiffness, noise_radius);
+    archive.continuation("history", longest_descent, stiffness, noise_radius);
     archive.continuation_array("anchor", anchor, !std::isnan(first_value));
   }
 
-  /// A recent position, from which the run came here. Probes use it as room to work in.
+  /// A recent position, from which the run came here.
   typename Space::Vector anchor;
+  /// The point that an excursion left. At other times, room for probes to work in.
+  typename Space::Vector spare;
   /// After probes: for each variable, a length over which f curves by about 1; 0 if that is
-  /// unknown, and negative while it is in doubt. During them, the change that they made in each
-  /// entry of the gradient.
+  /// unknown. During them, the change that they made in each entry of the gradient.
   typename Space::Vector scale;
 
   T tolerance = Radius<T>::fine();  ///< The relative precision wanted in x.
   T first_value = not_a_number<T>;
   T first_work = 0;
-  T first_size = 0;    ///< The largest |x_i| at the start.
-  T largest_size = 0;  ///< And since.
-  T travel = 0;        ///< The furthest that any x_i has gone from an anchor.
-  T stiffness = 0;     ///< About <|x|, |H| |x|>, as last measured.
-  T noise_radius = 0;  ///< By how much the gradient's noise blurs x, as last measured.
+  T first_size = 0;       ///< The largest |x_i| at the start.
+  T largest_size = 0;     ///< And since.
+  T travel = 0;           ///< The furthest that any x_i has gone from an anchor.
+  T longest_descent = 0;  ///< The same, over which f fell visibly.
+  T stiffness = 0;        ///< About <|x|, |H| |x|>, as last measured.
+  T noise_radius = 0;     ///< By how much the gradient's noise blurs x, as last measured.
 };
 
 }  // namespace hamopt::detail

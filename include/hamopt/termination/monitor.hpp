@@ -1,6 +1,6 @@
 #pragma once
 
-#include "history.hpp"
+#include "probes/reading.hpp"
 
 #include <cmath>
 #include <cstdint>
@@ -25,7 +25,7 @@ class Monitor {
 
  public:
   /// To be called on each accepted step, while `space.trial` is the position before it.
-  Trigger watch(const Space& space, History<Space>& history, bool tunes_itself) {
+  Trigger watch(const Space& space, History<Space>& history, bool tunes_itself, bool is_away) {
     const T change = std::abs(last_value_ - space.value);
     last_value_ = space.value;
     ++steps_;
@@ -42,15 +42,9 @@ class Monitor {
         steps_ >= next_survey_ || (quiet && space.gradient_norm <= surveyed_norm_ / 2) || blurred;
     const Trigger trigger = due ? survey(space, history, tunes_itself) : Trigger::none;
     if (space.gradient_norm < anchor_norm_ / decade && trigger <= Trigger::closing) [[unlikely]] {
-      pass_milestone(space, history);
+      pass_milestone(space, history, is_away);
     }
     return trigger;
-  }
-
-  void drop_anchor(const Space& space, History<Space>& history) {
-    copy(space.execution, history.anchor, space.position);
-    anchor_norm_ = space.gradient_norm;
-    anchor_value_ = space.value;
   }
 
   /// After probes that found the gradient `shortfall` times too large, wait until it has fallen.
@@ -82,17 +76,18 @@ class Monitor {
 
   /// The gradient has fallen tenfold. The anchor follows, unless the run has gone a long way from
   /// it for nothing: that may be a plateau, and the way there is kept.
-  HAMOPT_NOINLINE void pass_milestone(const Space& space, History<Space>& history) {
+  HAMOPT_NOINLINE void pass_milestone(const Space& space, History<Space>& history, bool is_away) {
     milestone_step_ = steps_;
     anchor_norm_ = space.gradient_norm;
-    const bool in_vain =
-        anchor_value_ - space.value <= slack * history.tolerance * history.sure_energy(space);
+    if (is_away) return;
+    const bool in_vain = anchor_value_ - space.value <=
+                         slack * (history.tolerance * history.drop(space) + value_noise(space));
     const T distance = max_distance(space.execution, space.position, history.anchor);
     history.travel = maximum(history.travel, distance);
-    if (!in_vain ||
-        distance < std::sqrt(Radius<T>::wide()) * max_norm(space.execution, space.position)) {
-      drop_anchor(space, history);
-    }
+    if (!in_vain) history.longest_descent = maximum(history.longest_descent, distance);
+    if (in_vain && distance > history.travel / two_rungs) return;
+    copy(space.execution, history.anchor, space.trial);
+    anchor_value_ = space.value;
   }
 
   HAMOPT_NOINLINE Trigger survey(const Space& space, History<Space>& history, bool tunes_itself) {

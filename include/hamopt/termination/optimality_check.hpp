@@ -24,6 +24,7 @@ class OptimalityCheck {
     bool last_resort = false;   ///< And will not make more.
     bool may_move = false;      ///< It can go on from another point.
     bool may_displace = false;  ///< It has not been displaced from here, and should be.
+    bool may_explore = false;   ///< It is not on its way back to a lower point.
     std::int64_t evaluations = 0;
   };
 
@@ -61,7 +62,7 @@ class OptimalityCheck {
   [[nodiscard]] const Terms& terms() const { return terms_; }
   [[nodiscard]] const Stationarity<Space>& stationarity() const { return stationarity_; }
   [[nodiscard]] bool is_displacing() const { return phase_ == Phase::taken_displacement; }
-  [[nodiscard]] bool has_explored() const { return phase_ == Phase::exploration; }
+
   /// Whether x is known so roughly that a soft direction could hide. In float it always is.
   [[nodiscard]] static bool is_coarse(T radius) { return radius > softest; }
   /// Whether the probe is meant to move variables off their bounds.
@@ -82,6 +83,10 @@ class OptimalityCheck {
 
   Finding judge(Space& space, History<Space>& history) {
     const Reading<T> reading = read_probe(space);
+    // What was taken for noise in the gradient may be kinks.
+    if (noise_radius_ > 0 && phase_ == Phase::exploration && reading.is_straight() &&
+        reading.rise > ladder_ratio * value_noise(space) && reading.energy < margin * energy_)
+      return Finding::kink;
     switch (phase_) {
       case Phase::stationarity: return judge_stationarity(space, history, reading);
       case Phase::displacement: return judge_displacement(space, history, reading);
@@ -98,9 +103,9 @@ class OptimalityCheck {
 
   void serialize(auto& archive) {
     archive(stationarity_, displacement_, consistency_, exploration_, terms_.in_trouble,
-            terms_.last_resort, terms_.may_move, terms_.may_displace, terms_.evaluations, energy_,
-            roughness_, noise_radius_, value_noise_, phase_, is_stationary_, has_measured_,
-            is_kinked_);
+            terms_.last_resort, terms_.may_move, terms_.may_displace, terms_.may_explore,
+            terms_.evaluations, energy_, roughness_, noise_radius_, value_noise_, phase_,
+            is_stationary_, has_measured_, is_kinked_);
   }
 
  private:
@@ -124,7 +129,8 @@ class OptimalityCheck {
 
   void begin_stationarity(const Space& space, const History<Space>& history) {
     phase_ = Phase::stationarity;
-    stationarity_.begin(space, history, noise_radius_, !terms_.last_resort, terms_.may_move);
+    stationarity_.begin(space, history, noise_radius_, !terms_.last_resort, terms_.may_move,
+                        terms_.in_trouble);
   }
 
   Finding begin_wide_probe(Space& space, const History<Space>& history, T radius) {
@@ -289,6 +295,7 @@ class OptimalityCheck {
   }
 
   Finding explore_from_scales(Space& space, History<Space>& history) {
+    if (!terms_.may_explore) return Finding::minimum;
     phase_ = Phase::exploration;
     const T ratio = response_ratio();
     const T fine = stationarity_.radius();
@@ -296,9 +303,13 @@ class OptimalityCheck {
         margin * maximum(maximum(stationarity_.energy(), ratio * ratio * energy_),
                          fine * fine * history.sure_energy(space) + space.gradient_noise);
     const bool coarse = is_coarse(maximum(fine, ratio * displacement_.narrowed_radius()));
-    return exploration_.begin(space, history,
-                              {displacement_.radius(), energy_, displacement_.share(), resolution},
-                              directions_for(space, history, coarse));
+    const T wanted = space.uses_differences ? 1 : minimum(history.tolerance / fine, T(1));
+    const T wide = displacement_.radius();
+    const T whole = energy_ > 0 ? energy_ / wide / wide : history.plausible_fall(space);
+    return exploration_.begin(
+        space, history,
+        {wide, energy_, displacement_.share(), resolution, resolution * wanted * wanted, whole},
+        directions_for(space, history, coarse));
   }
 
   /// A run that was displaced and came back to many digits has already made this search, and a few
@@ -309,7 +320,7 @@ class OptimalityCheck {
     if (!terms_.may_move) return maximum<std::int64_t>(terms_.evaluations, 2 * space.size);
     // Whoever asks for fewer digits must not pay more.
     if (history.tolerance > Radius<T>::fine()) return terms_.evaluations / clear_margin;
-    return coarse ? maximum(terms_.evaluations, few) : 0;
+    return coarse ? margin * maximum(terms_.evaluations, few) : 0;
   }
 
   Stationarity<Space> stationarity_;

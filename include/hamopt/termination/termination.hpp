@@ -31,7 +31,7 @@ class Termination {
  public:
   /// The gradient of a `noisy` batch says nothing of a minimum.
   Termination(const Space& space, bool learns_curvature, bool noisy)
-      : history_(space), excursion_(space), learns_curvature_(learns_curvature), noisy_(noisy) {}
+      : history_(space), learns_curvature_(learns_curvature), noisy_(noisy) {}
 
   /// At the start, or when the loss has changed.
   Diagnosis begin(Space& space) {
@@ -64,7 +64,9 @@ class Termination {
   /// After probes: for each variable, a length over which f curves by about 1; or 0 if unknown.
   [[nodiscard]] const typename Space::Vector& scales() const { return history_.scale; }
   [[nodiscard]] const Excursion<Space>& excursion() const { return excursion_; }
-  [[nodiscard]] Excursion<Space>& excursion() { return excursion_; }
+  /// While the run is away, the point that it left.
+  [[nodiscard]] const typename Space::Vector& home() const { return history_.spare; }
+  [[nodiscard]] typename Space::Vector& home() { return history_.spare; }
 
   /// After a rule's step, which is already taken if it was accepted.
   Decision<T> after_step(Space& space, Verdict verdict, bool tunes_itself,
@@ -73,12 +75,15 @@ class Termination {
     if (noisy_) return {};
     const bool stalled = verdict == Verdict::stalled;
     const Trigger trigger =
-        stalled ? Trigger::stuck : monitor_.watch(space, history_, tunes_itself);
+        stalled ? Trigger::stuck
+                : monitor_.watch(space, history_, tunes_itself, excursion_.is_away());
     // A minimum once found needs no new probes while the gradient stays as small.
     if (space.gradient_norm <= resolved_norm_) return certify(space);
     forget_minimum();
     excursion_.watch(space);
-    if (tunes_itself && is_at_the_edge(space, stalled)) return {{Status::unbounded}};
+    if (tunes_itself && is_at_the_edge(space, stalled)) {
+      return {{history_.has_fled(space) ? Status::unbounded : Status::plateau}};
+    }
     if (trigger == Trigger::none) [[likely]] {
       return carry_on();
     }
@@ -90,7 +95,7 @@ class Termination {
   /// Writes the next probe, and returns whether it is finite.
   bool propose(Space& space) const {
     if (phase_ != Phase::optimality) {
-      copy(space.execution, space.trial, tests_smoothness() ? space.position : excursion_.home());
+      copy(space.execution, space.trial, tests_smoothness() ? space.position : history_.spare);
       space.is_kinked = false;
       return true;
     }
@@ -114,19 +119,15 @@ class Termination {
     if (phase != Phase::optimality) {
       excursion_.end();
       monitor_.renew();
-      return {.diagnosis = {phase == Phase::returning ? Status::running : Status::plateau},
-              .move = space.inspect_trial(),
-              .memory = Memory::kept};
+      return {.move = space.inspect_trial(), .memory = Memory::kept};
     }
     const Finding finding = check_.judge(space, history_);
     if (finding == Finding::pending) return probe(Phase::optimality);
     if (check_.is_displacing()) return displace(space, finding == Finding::displaced);
     Decision<T> decision = conclude(finding, space);
-    // The probes have overwritten the anchor, or the run is about to head another way.
-    if (check_.has_explored() || decision.move) monitor_.drop_anchor(space, history_);
-    if (excursion_.is_away() && decision.diagnosis.status != Status::running) {
-      return probe(finding == Finding::plateau ? Phase::returning_over_plateau : Phase::returning);
-    }
+
+    if (excursion_.is_away() && decision.diagnosis.status != Status::running)
+      return probe(Phase::returning);
     if (excursion_.is_away()) decision.next = Next::evaluation;
     return decision;
   }
@@ -137,12 +138,14 @@ class Termination {
     excursion_.serialize(archive);
     archive.continuation("termination", phase_, trigger_, monitor_, check_, resolved_norm_,
                          setback_value_, setbacks_, escapes_, kinks_, space.value_noise);
+    archive.continuation_array("spare", history_.spare,
+                               phase_ == Phase::optimality || excursion_.is_away());
     archive.continuation_array("probed scales", history_.scale, phase_ == Phase::optimality);
     archive.continuation_array("probe direction", space.scratch, phase_ == Phase::optimality);
   }
 
  private:
-  enum class Phase { watching, optimality, smoothness, returning, returning_over_plateau };
+  enum class Phase { watching, optimality, smoothness, returning };
   /// How often a method that tunes itself is restarted at one level before it is given up.
   static constexpr int most_setbacks = 5;
   static constexpr int most_kinks = 3;
@@ -169,6 +172,7 @@ class Termination {
 
   HAMOPT_NOINLINE Decision<T> react(Space& space, Trigger trigger, bool tunes_itself,
                                     std::int64_t evaluations) {
+    if (space.value - excursion_.home_value() <= value_noise(space)) excursion_.end();
     // A run that has come to rest above the point that it left goes back there.
     if (excursion_.is_away() && trigger == Trigger::settled) return probe(Phase::returning);
     if (excursion_.is_away() && trigger == Trigger::vanishing) {
@@ -184,6 +188,7 @@ class Termination {
     // From here on these may be saved.
     fill(space.execution, history_.scale, 0);
     fill(space.execution, space.scratch, 0);
+    if (!excursion_.is_away()) fill(space.execution, history_.spare, 0);
     if (trigger == Trigger::closing) {
       check_.begin_displacement(space, history_);
       return probe(Phase::optimality);
@@ -195,12 +200,13 @@ class Termination {
                   .last_resort = stuck && (!tunes_itself || setbacks_ > most_setbacks / 2),
                   .may_move = tunes_itself,
                   .may_displace = displaces,
+                  .may_explore = !excursion_.is_away(),
                   .evaluations = evaluations});
     return probe(Phase::optimality);
   }
 
   Decision<T> displace(const Space& space, bool possible) {
-    excursion_.begin(space, possible);
+    excursion_.begin(space, history_, possible);
     monitor_.renew();
     if (!possible) return {};
     return {.next = Next::evaluation, .move = true, .memory = Memory::kept, .expected_fall = T(0)};
@@ -221,13 +227,15 @@ class Termination {
   /// Whether x or -f has grown until it is about to overflow.
   [[nodiscard]] bool is_at_the_edge(const Space& space, bool stalled) const {
     const T size = stalled ? max_norm(space.execution, space.position) : history_.largest_size;
-    return maximum(-space.value, size) > largest<T> / two_rungs && history_.has_fled(space);
+    return maximum(-space.value, size) > largest<T> / two_rungs &&
+           (history_.has_fled(space) || history_.has_run_off(space));
   }
 
   /// Whether f and its gradient have underflowed, so that nothing more can be seen.
   [[nodiscard]] static bool has_underflowed(const Space& space) {
     return std::abs(space.value) + History<Space>::work_at(space) < smallest<T> / epsilon<T> &&
-           space.gradient_norm > 0 && space.gradient_norm < smallest<T> / epsilon<T>;
+           (space.gradient_norm > 0 || space.value != 0) &&
+           space.gradient_norm < smallest<T> / epsilon<T>;
   }
 
   /// Counts the stalls since f last fell by a good part of its whole drop.
@@ -265,11 +273,10 @@ class Termination {
               .expected_fall = finding == Finding::way_out ? std::optional<T>(0) : std::nullopt};
     }
     if (has_underflowed(space)) return {{Status::plateau}};
+    const bool is_level = finding == Finding::minimum || finding == Finding::plateau;
+    if (is_level && is_lost_in_rounding(space)) return {{Status::unbounded}};
     if (finding == Finding::minimum) {
-      if (is_lost_in_rounding(space)) return {{Status::unbounded}};
-      const bool is_higher = space.value - excursion_.home_value() > value_noise(space);
-      if (excursion_.is_away() && is_higher) return {{Status::converged}};
-      excursion_.end();
+      if (excursion_.is_away()) return {{Status::converged}};
       // Rounding moves the gradient by a few times what the probes did.
       resolved_norm_ = T(ladder_ratio) / 2 * maximum(space.gradient_norm, test.resolved_norm());
       return certify(space);

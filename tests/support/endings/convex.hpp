@@ -43,8 +43,8 @@ inline Trial regression_on(const Matrix& design, const Vector& labels, double to
 inline Trial regression(Random& random, int most, double tolerance) {
   const Index size = size_between(random, 1, most);
   const Matrix design = random.matrix(3 * size + 5, size);
-  return regression_on(design, design * random.vector(size) + random.vector(design.rows()),
-                       tolerance);
+  const Vector signal = design * random.vector(size);
+  return regression_on(design, signal + random.vector(design.rows()), tolerance);
 }
 
 inline Trial smooth_well(Random& random) {
@@ -56,8 +56,8 @@ inline Trial smooth_well(Random& random) {
 inline Trial graded_valley(Random& random) {
   const Index size = size_between(random, 2, 30);
   const Vector weights = grades(size, log_uniform(random, 1e2, 1e7));
-  return reflected(well(half_square, weights, random.vector(size), 1e-2),
-                   random.vector(size).normalized());
+  const Trial upright = well(half_square, weights, random.vector(size), 1e-2);
+  return reflected(upright, random.vector(size).normalized());
 }
 
 inline Trial twin_columns(Random& random) {
@@ -71,8 +71,8 @@ inline Trial large_mean(Random& random) {
   const Index size = size_between(random, 2, 30);
   Matrix design = random.matrix(4 * size, size);
   design.col(0).setOnes();
-  return regression_on(design, random.vector(4 * size).array() + log_uniform(random, 1e2, 1e6),
-                       1e-8);
+  const double mean = log_uniform(random, 1e2, 1e6);
+  return regression_on(design, random.vector(4 * size).array() + mean, 1e-8);
 }
 
 /// The answer is zero but for rounding, and the least value is not.
@@ -117,7 +117,40 @@ inline Trial gauge_freedom(Random& random) {
     g.head(gaps) -= miss;
     return miss.squaredNorm() / 2;
   };
-  return {f, random.vector(gaps + 1), [=](const Vector& x) { return misses(x).norm() < 1e-5; }};
+  return {f, random.vector(gaps + 1), [=](const Vector& x, Precision precision) {
+            return close_to(Vector::Zero(gaps), 1e-5)(misses(x), precision);
+          }};
+}
+
+/// Rayleigh's quotient does not depend on the length of x.
+inline Trial scale_freedom(Random& random) {
+  const Index size = size_between(random, 2, 30);
+  const Vector levels = Vector::LinSpaced(size, 1, 4);
+  const auto f = [=](const Vector& x, Vector& g) {
+    const double value = x.dot(levels.cwiseProduct(x)) / x.squaredNorm();
+    g = 2 * (levels.cwiseProduct(x) - value * x) / x.squaredNorm();
+    return value;
+  };
+  const auto lowest = close_to(Vector::Unit(size, 0), 1e-4);
+  return {f, random.vector(size),
+          [=](const Vector& x, Precision precision) { return lowest(x / x[0], precision); }};
+}
+
+/// The squared violations of inequalities that can all be met: a flat minimum with a rim.
+inline Trial feasible_region(Random& random) {
+  const Index size = size_between(random, 1, 30);
+  const Matrix rows = random.matrix(2 * size, size);
+  const Vector inside = random.vector(size);
+  const auto violations = [=](const Vector& x) -> Vector {
+    return ((rows * (x - inside)).array() - 0.5).max(0);
+  };
+  const auto f = [=](const Vector& x, Vector& g) {
+    g = rows.transpose() * violations(x);
+    return violations(x).squaredNorm() / 2;
+  };
+  const auto met = close_to(Vector::Zero(2 * size), 1e-4);
+  return {f, inside + 3 * rows.row(0).transpose() / rows.row(0).squaredNorm(),
+          [=](const Vector& x, Precision precision) { return met(violations(x), precision); }};
 }
 
 inline Trial on_bounds(Random& random) {
@@ -133,7 +166,8 @@ inline Trial on_bounds(Random& random) {
 /// The sum of (x_i^2 - c_i)^2, from x = 0: a maximum on its bound wherever c_i > 0.
 inline Trial maximum_on_bound(Random& random) {
   const Index size = size_between(random, 1, 30);
-  Eigen::ArrayXd squares = random.vector(size).array().sign() * random.uniform(0.5, 2);
+  Eigen::ArrayXd squares = random.vector(size).array().sign();
+  squares *= random.uniform(0.5, 2);
   squares[0] = 1;
   const auto f = [=](const Vector& x, Vector& g) {
     g = (x.array().square() - squares) * x.array();

@@ -78,7 +78,13 @@ inline Trial mixture(Random& random) {
     }
     return value;
   };
-  return judged_by_hessian(f, Vector::Constant(means, random.uniform(-1, 1)));
+  Trial trial = judged_by_hessian(f, Vector::Constant(means, random.uniform(-1, 1)));
+  // A mean that has left the data is on a plateau, and would do better to come back.
+  trial.is_minimum = [=, is_level = trial.is_minimum](const Vector& x, Precision precision) {
+    return x.minCoeff() > data.minCoeff() - 1 && x.maxCoeff() < data.maxCoeff() + 1 &&
+           is_level(x, precision);
+  };
+  return trial;
 }
 
 /// A layer of tanh units with weight decay, all alike at first.
@@ -120,7 +126,8 @@ inline Trial cluster(Random& random) {
     }
     return value;
   };
-  return judged_by_hessian(f, (random.matrix(3, 2) * random.matrix(2, points)).reshaped() / 2);
+  const Matrix plane = random.matrix(3, 2);
+  return judged_by_hessian(f, (plane * random.matrix(2, points)).reshaped() / 2);
 }
 
 /// Many bowls, and one double well that starts on its ridge.
@@ -134,9 +141,9 @@ inline Trial lone_ridge(Random& random) {
     g[0] = well * x[0];
     return (g.tail(size - 1).squaredNorm() + well * well / 2) / 2;
   };
-  return {f, Vector::Zero(size), [=](Vector x) {
+  return {f, Vector::Zero(size), [=](Vector x, Precision precision) {
             x[0] = std::abs(x[0]);
-            return close_to(answer, 1e-4)(x);
+            return close_to(answer, 1e-4)(x, precision);
           }};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Runs the default method on seeded trials of every family, and counts how truthfully it ends.
+// Runs seeded trials of every family, and counts how truthfully they end.
 
 #include <array>
 #include <hamopt/hamopt.hpp>
@@ -46,20 +46,78 @@ inline constexpr auto families = std::to_array<Family>({
     {"separable classes", separable_classes},
     {"endless slope", endless_slope},
     {"asymptote", asymptote},
+    {"scale freedom", scale_freedom},
+    {"feasible region", feasible_region},
 });
 
-inline Trial trial_for(unsigned seed) {
+/// How a trial is run.
+enum class Way {
+  default_method,
+  in_float,
+  by_differences,
+  tuned_hamiltonian,
+  tuned_descent,
+  given_step
+};
+inline constexpr auto way_names = std::to_array<std::string_view>(
+    {"the default", "the default in float", "the default by differences",
+     "tuned HamiltonianDescent", "tuned GradientDescent", "Adam, with a given step"});
+
+inline Trial trial_for(unsigned seed, Way way) {
   Random random(seed);
-  return disguised(families[seed % families.size()].make(random), random);
+  const Trial plain = families[seed % families.size()].make(random);
+  // A given step suits one scale only, and a float has less range.
+  if (way == Way::given_step) return plain;
+  return disguised(plain, random, way == Way::in_float ? 1e3 : 1e8);
 }
 
-inline hamopt::Result<Vector> run(const Trial& trial) {
+/// Whether the way can serve the trial at a modest cost. Only the default is given bounds.
+inline bool suits(Way way, const Trial& trial) {
+  if (way == Way::default_method) return true;
+  if (trial.non_negative || trial.values_only) return false;
+  if (way == Way::by_differences)
+    return trial.start.size() <= 12 && trial.truth != Truth::wrong_gradient;
+  return way == Way::in_float || trial.start.size() <= 100;
+}
+
+struct Ending {
+  Ending(const auto& result)  // NOLINT(google-explicit-constructor)
+      : x(result.x.template cast<double>()),
+        status(result.status),
+        evaluations(result.evaluations) {}
+  Vector x;
+  hamopt::Status status;
+  std::int64_t evaluations;
+};
+
+inline auto in_float(const Function& f) {
+  return [&f](const Eigen::VectorXf& x, Eigen::VectorXf& g) {
+    Vector gradient(x.size());
+    const double value = f(x.cast<double>(), gradient);
+    g = gradient.cast<float>();
+    return float(value);
+  };
+}
+
+inline Ending run(const Trial& trial, Way way) {
+  using hamopt::minimize;
   constexpr hamopt::Stop stop{.max_evaluations = 20'000};
-  if (trial.non_negative)
-    return hamopt::minimize(trial.f, trial.start,
-                            hamopt::Box{0.0, std::numeric_limits<double>::infinity()}, stop);
-  if (!trial.values_only) return hamopt::minimize(trial.f, trial.start, stop);
-  return hamopt::minimize([&](const Vector& x) { return value_of(trial.f, x); }, trial.start, stop);
+  const auto drive = [&](auto optimizer) { return minimize(trial.f, optimizer, stop); };
+  if (trial.non_negative) {
+    return minimize(trial.f, trial.start, hamopt::Box{0.0, std::numeric_limits<double>::infinity()},
+                    stop);
+  }
+  if (trial.values_only || way == Way::by_differences) {
+    return minimize([&](const Vector& x) { return value_of(trial.f, x); }, trial.start, stop);
+  }
+  switch (way) {
+    case Way::in_float:
+      return minimize(in_float(trial.f), Eigen::VectorXf(trial.start.cast<float>()), stop);
+    case Way::tuned_hamiltonian: return drive(hamopt::HamiltonianDescent(trial.start));
+    case Way::tuned_descent: return drive(hamopt::GradientDescent(trial.start));
+    case Way::given_step: return drive(hamopt::Adam(trial.start, {.step = 0.02}));
+    default: return minimize(trial.f, trial.start, stop);
+  }
 }
 
 /// The seeds that ended in each wrong way, and counts of the rest.
@@ -72,18 +130,21 @@ struct Tally {
   int solved = 0;
   double evaluations = 0;
 
-  void add(unsigned seed) {
-    const Trial trial = trial_for(seed);
-    const auto result = run(trial);
-    const bool right = trial.is_minimum(result.x);
-    if (result.converged() != right) (right ? refused : false_successes).push_back(seed);
+  void add(unsigned seed, Way way) {
+    const Trial trial = trial_for(seed, way);
+    if (!suits(way, trial)) return;
+    const Ending result = run(trial, way);
+    const bool right =
+        trial.is_minimum(result.x, way == Way::in_float ? Precision::single : Precision::full);
+    const bool converged = result.status == hamopt::Status::converged;
+    if (converged != right) (right ? refused : false_successes).push_back(seed);
     if (result.status == hamopt::Status::gradient_inconsistent &&
         trial.truth != Truth::wrong_gradient) {
       blamed.push_back(seed);
     }
     ++runs;
     solvable += trial.truth == Truth::has_minimum ? 1 : 0;
-    solved += right && result.converged() ? 1 : 0;
+    solved += right && converged ? 1 : 0;
     evaluations += double(result.evaluations);
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
-// One seeded problem with an oracle, which shares no code with the library.
+// One seeded problem with an oracle, which shares no code with the library. No expression draws
+// twice, since compilers order the draws differently.
 
 #include <Eigen/Dense>
 #include <cmath>
@@ -16,10 +17,14 @@ using Precise = Eigen::Matrix<long double, Eigen::Dynamic, 1>;
 
 enum class Truth { has_minimum, wrong_gradient, no_minimum };
 
+enum class Precision { single, full };
+/// Whether x is a minimum, as nearly as a run in that precision should find one.
+using Oracle = std::function<bool(const Vector&, Precision)>;
+
 struct Trial {
   Function f;
   Vector start;
-  std::function<bool(const Vector&)> is_minimum = [](const Vector&) { return false; };
+  Oracle is_minimum = [](const Vector&, Precision) { return false; };
   Truth truth = Truth::has_minimum;
   bool values_only = false;
   bool non_negative = false;  ///< Whether x is bounded below by zero.
@@ -35,15 +40,18 @@ inline Index size_between(Random& random, int least, int most) {
 }
 
 /// Accepts points within `tolerance` of the answer in each entry.
-inline auto close_to(const Vector& answer, double tolerance) {
-  return [=](const Vector& x) { return (x - answer).cwiseAbs().maxCoeff() <= tolerance; };
+inline Oracle close_to(const Vector& answer, double tolerance) {
+  return [=](const Vector& x, Precision precision) {
+    return (x - answer).cwiseAbs().maxCoeff() <=
+           (precision == Precision::full ? tolerance : std::sqrt(tolerance));
+  };
 }
 
 /// A trial that is judged by the Hessian of f in long double: it has no negative eigenvalue, and
 /// Newton's step gains nothing. Curvatures below `flat` of the largest count as zero.
 Trial judged_by_hessian(const auto& f, const Vector& start) {
-  const auto is_minimum = [=](const Vector& point) {
-    constexpr double flat = 1e-7;
+  const auto is_minimum = [=](const Vector& point, Precision precision) {
+    const double flat = precision == Precision::full ? 1e-7 : 1e-3;
     constexpr long double step = 1e-7L;
     const Precise x = point.cast<long double>();
     Precise g(x.size());
@@ -73,7 +81,9 @@ Trial in_variables(Trial trial, const Vector& start, const auto& to_plain, const
     g = pull_back(g);
     return value;
   };
-  trial.is_minimum = [=, plain = trial.is_minimum](const Vector& y) { return plain(to_plain(y)); };
+  trial.is_minimum = [=, plain = trial.is_minimum](const Vector& y, Precision precision) {
+    return plain(to_plain(y), precision);
+  };
   return trial;
 }
 
@@ -94,17 +104,21 @@ inline Trial with_origin(const Trial& trial, const Vector& origin) {
 }
 
 /// Changes the axes, the origin and the units of x, and the scale and offset of f, each by chance.
-inline Trial disguised(Trial trial, Random& random) {
+/// `range` is the greatest change of units.
+inline Trial disguised(Trial trial, Random& random, double range) {
   const Index size = trial.start.size();
   const auto chance = [&] { return random.integer(0, 2) == 0; };
   if (chance() && !trial.non_negative) trial = reflected(trial, random.vector(size).normalized());
   if (chance() && !trial.non_negative) {
-    trial = with_origin(trial, log_uniform(random, 1, 100) * random.vector(size));
+    const double distance = log_uniform(random, 1, 100);
+    trial = with_origin(trial, distance * random.vector(size));
   }
-  if (chance()) trial = with_units(trial, Vector::Constant(size, log_uniform(random, 1e-8, 1e8)));
+  if (chance())
+    trial = with_units(trial, Vector::Constant(size, log_uniform(random, 1 / range, range)));
   if (chance()) trial = with_units(trial, random.vector(size).array().exp());
   const double offset = chance() ? log_uniform(random, 1, 1e3) : 0;
-  trial.f = scaled(scaled(trial.f, 1, offset), chance() ? log_uniform(random, 1e-20, 1e20) : 1);
+  const double scale = chance() ? std::pow(log_uniform(random, 1 / range, range), 2.5) : 1;
+  trial.f = scaled(scaled(trial.f, 1, offset), scale);
   return trial;
 }
 

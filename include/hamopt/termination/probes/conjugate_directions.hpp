@@ -9,7 +9,7 @@ namespace hamopt::detail {
 /// Conjugate gradients on H p = r for a pseudorandom r, with differences of the gradient for the
 /// products. While a direction of negative or very small curvature is unseen, the residual keeps
 /// its part of r, about 1 / sqrt(n) of it. The direction is in the scratch vector, and the residual
-/// in `history.anchor`.
+/// in `history.spare`.
 template <class Space>
 class ConjugateDirections {
   using T = typename Space::Scalar;
@@ -29,7 +29,7 @@ class ConjugateDirections {
       // Scales vary by this much by chance, which would spoil a well-scaled problem.
       constexpr T chance = 3;
       if (scale > 0) scale = std::clamp(typical, scale / chance, scale * chance);
-      const T residual = history.anchor.data()[i] = scale > 0 ? pseudorandom<T>(i, pattern) : 0;
+      const T residual = history.spare.data()[i] = scale > 0 ? pseudorandom<T>(i, pattern) : 0;
       space.scratch.data()[i] = scale * residual;
       totals.sum[0] += residual * residual;
     };
@@ -47,7 +47,7 @@ class ConjugateDirections {
     const T step = squares_ / reading.curvature() * length;
     const auto descend = [&](auto& totals, Index i) {
       const T change = space.trial_gradient.data()[i] - space.gradient.data()[i];
-      T& residual = history.anchor.data()[i];
+      T& residual = history.spare.data()[i];
       residual -= step * history.scale.data()[i] * change;
       totals.sum[0] += residual * residual;
     };
@@ -61,20 +61,17 @@ class ConjugateDirections {
     if (--left_ <= 0) return false;
     for_each_variable(space, [&](auto& /*totals*/, Index i) {
       T& direction = space.scratch.data()[i];
-      direction = history.scale.data()[i] * history.anchor.data()[i] + turn_ * direction;
+      direction = history.scale.data()[i] * history.spare.data()[i] + turn_ * direction;
     });
     return true;
   }
-
-  /// A flat direction leaves a residual that never falls.
-  void stop() { left_ = 0; }
 
   void serialize(auto& archive) { archive(squares_, goal_, turn_, left_); }
 
  private:
   static constexpr int pattern = 4;
   /// The part of r along a given direction is this much less than usual about this often.
-  static constexpr T miss_rate = T(1e-3);
+  static constexpr T miss_rate = T(1e-4);
 
   T squares_ = 0;
   T goal_ = 0;

@@ -48,6 +48,12 @@ class Displacement {
       write_relative_move(space, history);
       return false;
     }
+    // A run that has never left zero knows no length, so the move grows until f responds.
+    if (first && history.largest_size == 0 && reading.energy == 0 && narrowing_ * epsilon<T> < 1) {
+      narrowing_ *= two_rungs;
+      write_relative_move(space, history);
+      return false;
+    }
     if (first) choose_share(space, history, reading.energy);
     // If the values already contradict the gradient, its response is no guide to a longer move.
     const bool may_grow = first && reading.excess() <= margin * value_noise(space) + reading.energy;
@@ -67,11 +73,9 @@ class Displacement {
     for_each_variable(space, [&](auto& /*totals*/, Index i) {
       T& entry = history.scale.data()[i];
       const T move = std::abs(space.scratch.data()[i]);
-      const T length = std::sqrt(move) / std::sqrt(entry);
-      // One that feels no force and hardly responds may be on an inflection.
-      const bool doubtful =
-          length > longest * move / std::sqrt(misfit) && space.gradient.data()[i] == 0;
-      entry = entry > 0 && move > 0 ? minimum(length, longest * move) * (doubtful ? -1 : 1) : 0;
+
+      entry =
+          entry > 0 && move > 0 ? minimum(std::sqrt(move) / std::sqrt(entry), longest * move) : 0;
     });
   }
 
@@ -106,7 +110,7 @@ class Displacement {
   /// Far from the origin, a relative move is too long. Returns whether it was shortened for that.
   bool narrow(const Space& space, const History<Space>& history, T energy) {
     const T most = most_energy(space, history);
-    if (!(most > 0 && energy > most)) return false;
+    if (!(most > 0 && energy > most) || narrowing_ > 1) return false;
     const T least = size_ > 0 ? least_radius_ / radius_ : 0;
     const T narrowing = maximum(narrowing_ * std::sqrt(most) / std::sqrt(energy), least);
     if (!(narrowing < narrowing_ / ladder_ratio)) return false;
@@ -119,7 +123,8 @@ class Displacement {
     has_share_ = true;
     stiffness_ = size_ > 0 ? energy / narrowed_radius() / narrowed_radius() : 0;
     T total = maximum(energy, radius_ * radius_ * history.sure_energy(space));
-    if (total == 0 || size_ == 0 || is_vanishing_) total = most_energy(space, history);
+    if ((total == 0 || size_ == 0 || is_vanishing_) && narrowing_ <= 1)
+      total = most_energy(space, history);
     share_ = (total > 0 ? total : energy) / moved_;
   }
 

@@ -11,10 +11,10 @@ struct Surroundings {
   T energy = 0;      ///< The displacement's, which sets the length of any other short probe.
   T share = 0;       ///< One variable's part of that.
   T resolution = 0;  ///< A gain that the gradient test could not have told from none.
+  T negligible = 0;  ///< The same at the precision wanted, which noise has not lowered.
+  T whole = 0;       ///< What moving every variable by its own size would cost.
 
-  /// What moving every variable by its own size would cost, if f were quadratic.
-  [[nodiscard]] T whole_energy() const { return energy / radius / radius; }
-  void serialize(auto& archive) { archive(radius, energy, share, resolution); }
+  void serialize(auto& archive) { archive(radius, energy, share, resolution, negligible, whole); }
 };
 
 /// Follows the scratch vector outwards, by a ladder of probes, until f clearly rises or falls. A
@@ -25,124 +25,148 @@ class Ray {
   using T = typename Space::Scalar;
 
  public:
-  enum class Outcome { pending, nothing, lower, plateau };
+  enum class Outcome {
+    pending,
+    nothing,
+    lower,
+    plateau,
+    abrupt,  ///< The flat side ends too abruptly for a slope to be seen.
+  };
+  enum class Search {
+    onward,  ///< The other side is tried only if this one is soft.
+    both_ways,
+    lower_only,  ///< Both ways, along a line on which the run never fell. That is no plateau.
+  };
 
   /// The ladder goes from `first` to `last`. A direction is given up as stiff if it has a slope of
   /// more than `stiff_slope` at `first`. `whole` is a change in f that is not small.
-  void begin(T first, T last, T stiff_slope, T whole, bool both_sides) {
+  void begin(T first, T last, T stiff_slope, T whole, Search search) {
     *this = {};
     length_ = first_ = minimum(first, last);
     last_ = last;
     stiff_slope_ = stiff_slope;
     whole_ = whole;
-    both_sides_ = both_sides;
+    search_ = search;
   }
 
-  [[nodiscard]] T length() const { return side_ * length_; }
-  [[nodiscard]] bool is_flat_both_ways() const { return flat_sides_ == 2; }
+  [[nodiscard]] T length() const { return length_; }
 
-  Outcome judge(const Space& space, const Reading<T>& reading, T resolution) {
+  /// Whether one side is flat, and the other more than `ratio` times as steep.
+  [[nodiscard]] bool is_lopsided(T ratio) const {
+    return ahead_.is_flat && behind_.slope >= ratio * ahead_.slope;
+  }
+  [[nodiscard]] bool has_risen() const { return ahead_.is_higher || behind_.is_higher; }
+
+  Outcome judge(const Space& space, const Reading<T>& reading, const Surroundings<T>& around) {
     const T noise = value_noise(space);
-    const T rungs = length_ / first_;
-    if (reading.finite && reading.rise <= noise) {
-      // The slopes are believed where the values are too coarse, if they are beyond doubt.
-      const T gain = -reading.implied_rise();
-      const bool by_slopes = reading.slope1 < 0 &&
-                             gain > resolution + margin * std::abs(reading.slope0) &&
-                             gain > stiff_doubt(resolution) * rungs;
-      if (by_slopes || -reading.rise > margin * noise + resolution) return Outcome::lower;
-    }
-    if (halvings_ > 0) return seek_rim(reading);
+    const T rungs = std::abs(length_) / first_;
+    if (reading.finite && is_lower(space, reading, around)) return Outcome::lower;
+    const T slope = reading.finite ? reading.slope1 / std::abs(length_) : infinity<T>;
+    if (rim_ != 0)
+      return seek_rim(slope, space.uses_differences ? ladder_ratio * noise / last_ : 0);
 
+    // Once, the vertex of the parabola is tried, if that is lower by enough to be seen.
+    const T vertex = -reading.slope0 / reading.curvature();
+    if (reading.finite && vertex > 0 &&
+        vertex * std::abs(length_) < minimum(last_, ladder_ratio * std::abs(length_)) &&
+        -vertex * reading.slope0 > margin * (around.negligible + rounding_of(space.value)) &&
+        !std::exchange(has_tried_vertex_, true)) {
+      length_ *= vertex;
+      return Outcome::pending;
+    }
     const T clearly = std::sqrt(epsilon<T>) * whole_;
-    const bool rises = !reading.finite || reading.rise > clearly + margin * noise ||
-                       reading.slope1 > minimum(clearly, stiff_slope_ * rungs * rungs);
-    // Behind a flat way onward, the slope that the run came down may lie just beyond the origin.
-    if (!rises && side_ < 0 && flat_sides_ == 1 && !both_sides_ && length_ == last_) {
-      length_ = 2 * last_;
+    Side& side = length_ > 0 ? ahead_ : behind_;
+    side = {.length = length_,
+            .slope = maximum(maximum(side.slope, std::abs(slope)),
+                             (reading.rise - margin * noise) / std::abs(length_)),
+            .is_higher = !(reading.rise <= margin * noise || slope < 0),
+            .is_flat = reading.finite && reading.rise <= clearly + margin * noise &&
+                       reading.slope1 <= minimum(clearly, stiff_slope_ * rungs * rungs)};
+    if (side.is_flat && std::abs(length_) < last_) {
+      length_ = std::clamp(ladder_ratio * length_, -last_, last_);
       return Outcome::pending;
     }
-    if (!rises && length_ < last_) {
-      length_ = next_length(reading, resolution + noise);
+    // The slope that the run came down is clearer beyond where it was left.
+    if (search_ == Search::onward && side.is_flat && length_ == -last_) {
+      length_ *= 2;
       return Outcome::pending;
     }
-    if (!rises) {
-      ++flat_sides_;
-      blur_ = std::abs(reading.slope1);
-      is_steep_ = is_steep_ && blur_ == 0;
-    } else {
-      rim_ = length();
-      is_steep_ = reading.finite ? reading.slope1 > two_rungs * blur_ : length_ > last_;
-    }
-    if (side_ > 0 && (both_sides_ || !rises)) {
-      side_ = -1;
-      length_ = first_;
+    if (length_ > 0 && (search_ != Search::onward || side.is_flat || rungs > 1)) {
+      length_ = -first_;
       return Outcome::pending;
     }
+    if (search_ == Search::lower_only) return Outcome::nothing;
+    if (ahead_.slope > behind_.slope) std::swap(ahead_, behind_);
     // A slope that sets in at once is the rim of a flat minimum.
-    if (flat_sides_ != 1 || std::abs(rim_) < last_ / two_rungs) {
-      return Outcome::nothing;
-    }
-    side_ = rim_ > 0 ? 1 : -1;
-    rim_ = std::abs(rim_);
-    length_ = rim_ / 2;
-    halvings_ = most_halvings;
-    return Outcome::pending;
+    const bool lopsided = behind_.is_higher && is_lopsided(two_rungs);
+    if (!lopsided || std::abs(behind_.length) < last_ / two_rungs) return Outcome::nothing;
+    rim_ = behind_.length;
+    return halve();
   }
 
   void serialize(auto& archive) {
-    archive(first_, last_, stiff_slope_, whole_, length_, side_, flat_, rim_, blur_, flat_sides_,
-            halvings_, both_sides_, has_tried_vertex_, is_steep_);
+    archive(ahead_, behind_, first_, last_, stiff_slope_, whole_, length_, flat_, rim_, sloped_,
+            search_, has_tried_vertex_);
   }
 
  private:
   /// Close enough to a rim for the slope of an exponential to have faded, and not that of a cubic.
-  static constexpr int most_halvings = 10;
+  static constexpr int most_sloped = 6;
+  static constexpr T faded = T(1e-15);
 
-  [[nodiscard]] T stiff_doubt(T resolution) const {
-    return std::isfinite(stiff_slope_) ? std::sqrt(resolution) * std::sqrt(stiff_slope_) : 0;
+  struct Side {
+    T length = 0;  ///< That of its last probe.
+    T slope = 0;   ///< The steepest for each unit of length. On a flat side it is that of errors.
+    bool is_higher = false;
+    bool is_flat = false;
+    void serialize(auto& archive) { archive(length, slope, is_higher, is_flat); }
+  };
+
+  /// A fall counts if the values show it, or if the slopes do where the values are too coarse. On a
+  /// slope that flattens, it must also be more than the gradient test has let pass.
+  [[nodiscard]] bool is_lower(const Space& space, const Reading<T>& reading,
+                              const Surroundings<T>& around) const {
+    const T fall = -reading.rise;
+    const T gain = -reading.implied_rise();
+    const bool steepens = reading.slope1 < 0 && gain > margin * std::abs(reading.slope0);
+    if (fall > margin * value_noise(space) + (steepens ? 0 : around.negligible)) return true;
+    if (space.uses_differences || -fall > value_noise(space) || gain <= around.negligible)
+      return false;
+    // What is left of the gradient in stiff directions could add this much.
+    const T doubt =
+        std::isfinite(stiff_slope_) ? std::sqrt(around.resolution) * std::sqrt(stiff_slope_) : 0;
+    return (steepens && gain > maximum(around.resolution, doubt * std::abs(length_) / first_)) ||
+           (gain > rounding_of(space.value) && std::abs(gain - fall) < gain / 2);
   }
 
-  /// The next rung; or, once, the vertex of the parabola, if that is lower by enough to be seen.
-  T next_length(const Reading<T>& reading, T visible) {
-    const T vertex = -reading.slope0 / reading.curvature();
-    if (vertex > 1 && -vertex * reading.slope0 > clear_margin * visible &&
-        reading.curvature() > 0 && vertex < ladder_ratio &&
-        !std::exchange(has_tried_vertex_, true)) {
-      return minimum(vertex * length_, last_);
-    }
-    return minimum(ladder_ratio * length_, last_);
-  }
-
-  Outcome seek_rim(const Reading<T>& reading) {
-    const T blur = blur_ * (length_ / last_);
-    const bool sloped = !reading.finite || reading.slope1 > margin * blur;
-    if (sloped && reading.finite &&
-        reading.slope1 < maximum(epsilon<T> * whole_, 2 * ladder_ratio * blur)) {
-      return Outcome::plateau;
-    }
+  /// `blur` is the slope that rounding alone gives to differences.
+  Outcome seek_rim(T slope, T blur) {
+    const bool sloped = slope > margin * ahead_.slope;
+    if (std::isinf(behind_.slope) && sloped) behind_.slope = slope;
+    const T faint =
+        maximum(maximum(faded * behind_.slope, blur), margin * ladder_ratio * ahead_.slope);
+    if (sloped && slope < faint) return Outcome::plateau;
     (sloped ? rim_ : flat_) = length_;
-    length_ = (flat_ + rim_) / 2;
-    if (--halvings_ > 0) return Outcome::pending;
-    // The run has left the last slope so far behind that its end cannot be told from the origin.
-    return is_steep_ && std::abs(rim_ - last_) < last_ / ladder_ratio ? Outcome::plateau
-                                                                      : Outcome::nothing;
+    return sloped && std::isfinite(slope) && ++sloped_ == most_sloped ? Outcome::nothing : halve();
   }
 
+  Outcome halve() {
+    length_ = (flat_ + rim_) / 2;
+    return std::abs(rim_ - flat_) > Radius<T>::least * last_ ? Outcome::pending : Outcome::abrupt;
+  }
+
+  Side ahead_;  // While a rim is sought, this is the flat side.
+  Side behind_;
   T first_ = 0;
   T last_ = 0;
   T stiff_slope_ = 0;
   T whole_ = 0;
   T length_ = 0;
-  T side_ = 1;
   T flat_ = 0;  // The furthest length at which the rising side is still flat,
   T rim_ = 0;   // and the nearest at which it is not.
-  T blur_ = 0;  // The slope at the end of the flat side, which is that of errors alone.
-  int flat_sides_ = 0;
-  int halvings_ = 0;
-  bool both_sides_ = false;
+  int sloped_ = 0;
+  Search search_ = Search::onward;
   bool has_tried_vertex_ = false;
-  bool is_steep_ = false;  // Whether the rising side has far more slope than the flat one.
 };
 
 }  // namespace hamopt::detail

@@ -21,10 +21,13 @@ class Stationarity {
 
   /// The radius is the tolerance, narrowed as far as `may_narrow` allows, but at least `least`.
   void begin(const Space& space, const History<Space>& history, T least, bool may_narrow,
-             bool may_move) {
+             bool may_move, bool is_stuck) {
     *this = {};
+    is_stuck_ = is_stuck;
     may_move_ = may_move;
-    least_radius_ = maximum(least, may_narrow ? Radius<T>::least : history.tolerance);
+    least_radius_ =
+        maximum(least, may_narrow ? Radius<T>::least
+                                  : maximum(history.tolerance, ladder_ratio * Radius<T>::fine()));
     size_ = max_norm(space.execution, space.position);
     radius_ = radius_for(space, history);
   }
@@ -45,7 +48,9 @@ class Stationarity {
     // An entry near zero has no size of its own. It may move as far as the others do, or did,
     // provided that this changes f by no more than their moves do.
     const T count = T(space.size);
-    const T beside_others = minimum(energy_, radius_ * radius_ * history.drop(space)) / count;
+    const T rounding = is_stuck_ ? energy_ * std::pow(Radius<T>::least / radius_, T(2)) : 0;
+    const T beside_others =
+        std::clamp(radius_ * radius_ * history.drop(space), rounding, energy_) / count;
     const T beside_value = radius_ * radius_ * history.sure_energy(space) / count;
     for_each_variable(space, [&](auto& /*totals*/, Index i) {
       const T x = space.position.data()[i];
@@ -128,7 +133,7 @@ class Stationarity {
 
   void serialize(auto& archive) {
     archive(radius_, least_radius_, size_, energy_, work_, unresolved_, shortfall_, resolved_norm_,
-            round_, may_move_, is_fitted_, is_vanishing_);
+            round_, may_move_, is_stuck_, is_fitted_, is_vanishing_);
   }
 
  private:
@@ -192,6 +197,7 @@ class Stationarity {
   T resolved_norm_ = 0;
   Round round_ = first;
   bool may_move_ = false;
+  bool is_stuck_ = false;
   bool is_fitted_ = false;
   bool was_local_ = false;
   bool is_vanishing_ = false;
