@@ -61,3 +61,15 @@ TEST_CASE("check_gradient does not pass an entry that the values are too coarse 
   CHECK(report.unchecked == 1);
   CHECK_FALSE(report.passed());
 }
+
+TEST_CASE("check_gradient does not take noise for curvature") {
+  const double error = GENERATE(1e-3, 1e-1, 10.0);
+  const Function wrong = each([](double x) { return std::pair(std::sin(x), 1.3 * std::cos(x)); });
+  Random random(1);
+  for (int run = 0; run < 200; ++run) {
+    const Vector x = vec({random.uniform(-1, 1)});
+    const auto report = check_gradient(noisy(wrong, error, 0), x);
+    CAPTURE(error, x, report);
+    CHECK_FALSE(report.passed());
+  }
+}

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "../core/noise.hpp"
 #include "../core/sample.hpp"
 
 #include <algorithm>
+
 #include <cmath>
 #include <ostream>
 #include <string_view>
@@ -69,6 +71,22 @@ class EntryCheck {
   [[nodiscard]] T measured() const { return measured_; }
 
  private:
+  /// An entry is not passed unless it is known to this share of its size, or of its change over x.
+  static constexpr T coarsest = T(0.01);
+
+  /// The noise well within the step, on one side, so that a kink at x is not taken for it.
+  T measure_noise(T step) {
+    const T centre = x_.data()[index_] + step / 8;
+    const T value = at(centre);
+    NoiseTable<T> offsets = noise_offsets(step / 64);
+    NoiseTable<T> rises{};
+    for (std::size_t j = 0; j < offsets.size(); ++j) {
+      offsets[j] = (centre + offsets[j]) - centre;
+      rises[j] = at(centre + offsets[j]) - value;
+    }
+    return noise_in(offsets, rises);
+  }
+
   /// Returns whether the entry has been found right.
   bool ladder(T step, T ratio) {
     const T tolerance = std::pow(epsilon<T>, T(0.3));
@@ -90,6 +108,7 @@ class EntryCheck {
       }
       const T error = std::abs(slope - given_);
       if (error + blur <= tolerance * std::abs(given_)) return true;
+
       // A loss that rounds x, say to float, shows nothing at fine steps.
       if (up == value_ && down == value_) {
         ignored_ = ignored_ || error > 4 * blur;
@@ -113,15 +132,18 @@ class EntryCheck {
         best_drift_ = drift + blur;
       }
       // A slope of about zero is right if it is lost in the curvature at the finest useful step.
-      if (error <= spread + blur && spread > 16 * blur && step < best_step_) {
+      if (error <= spread + blur && spread > 16 * blur && step < best_step_ &&
+          spread * width > 64 * measure_noise(step)) {
         confirmed_ = false;
         best_step_ = step;
-        near_zero_ = true;
+        near_zero_ =
+            std::abs(given_) <= coarsest * spread || step < coarsest * maximum(std::abs(x), T(1));
       }
+      if (error + blur <= coarsest * std::abs(given_)) ++rough_matches_;
       const bool drowned = blur > 4 * (std::abs(slope) + spread + std::abs(given_));
       if (ratio > 1 ? (agreements >= 2 || spread > 1000 * blur + std::abs(slope)) : drowned) break;
     }
-    return ratio < 1 && near_zero_ && !confirmed_;
+    return ratio < 1 && (near_zero_ || rough_matches_ >= 2) && !confirmed_;
   }
 
   T at(T entry) {
@@ -137,8 +159,10 @@ class EntryCheck {
   T value_;
   T given_;
   T measured_ = 0;
+
   T best_drift_ = infinity<T>;
   T best_step_ = infinity<T>;
+  int rough_matches_ = 0;  // Noise can make one by chance.
   bool confirmed_ = false;
   bool near_zero_ = false;
   bool changed_ = false;  // Some step changed f.

@@ -78,7 +78,12 @@ Result<Vector> drive(F& loss, O&& optimizer, Start&& start, const Stop& stop, Wa
       if (stop.max_evaluations > 0) level = optimizer.assess(loss);
     }
   }
-  const bool returns_start = initial.is_better(start, optimizer, diagnosis);
+  const bool is_chosen =
+      diagnosis.status == Status::converged || diagnosis.status == Status::stopped_by_observer;
+  const Vector* lower = is_chosen ? nullptr : optimizer.lower_position();
+  const bool returns_lower = lower != nullptr && optimizer.lower_level().first < initial.value;
+  const bool returns_start = !returns_lower && initial.is_better(start, optimizer, diagnosis);
+  if (returns_lower) level = optimizer.lower_level();
   if (returns_start) level = {initial.value, initial.gradient_norm};
 
   Result<Vector> result{diagnosis,
@@ -87,9 +92,10 @@ Result<Vector> drive(F& loss, O&& optimizer, Start&& start, const Stop& stop, Wa
                         level.second,
                         criteria.evaluations(optimizer),
                         criteria.steps(optimizer)};
-  if (returns_start || std::is_reference_v<O>) {
+  if (returns_start || returns_lower || std::is_reference_v<O>) {
     result.x = std::forward<Start>(start);
-    if (!returns_start) copy(optimizer.execution(), result.x, optimizer.position());
+    if (!returns_start)
+      copy(optimizer.execution(), result.x, returns_lower ? *lower : optimizer.position());
   } else {
     optimizer.swap_position(result.x);
   }

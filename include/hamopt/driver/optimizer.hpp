@@ -185,6 +185,16 @@ class Optimizer : public detail::AskTell<R> {
     (is_away() ? termination_.home() : space_.position).swap(other);
   }
 
+  /// The lowest point that a self-tuning method has accepted, if it has since climbed from there.
+  [[nodiscard]] const Vector* lower_position() const {
+    return !is_away() && termination_.excursion().is_above_home(space_) ? &termination_.home()
+                                                                        : nullptr;
+  }
+  /// The value and gradient norm there.
+  [[nodiscard]] std::pair<Scalar, Scalar> lower_level() const {
+    return {termination_.excursion().home_value(), termination_.excursion().home_gradient_norm()};
+  }
+
   /// Whether the gradient, and the force that would stop the momentum within a step, are both at
   /// most `tolerance`.
   [[nodiscard]] bool is_at_rest(double tolerance) const {

@@ -93,13 +93,14 @@ class QuasiNewtonRule {
     const T first_slope = metric_.slope();
     const T slope = std::isnan(space.trial_value) ? not_a_number<T> : trial_slope_;
     const T rise = space.trial_value - space.value;
-    const T scaled_rise = metric_.in_slope_units(rise);
+    const bool rises = rise > noise_allowance(space, space.value);
+    // Beside an absurd slope, a rise could underflow.
+    const T scaled_rise = maximum(metric_.in_slope_units(rise), rises ? smallest<T> : -infinity<T>);
 
     // Two rises that the slopes cannot explain suggest noise, which Termination can measure. If it
     // finds none, twice as many are needed the next time.
     constexpr T margin = 8;
-    const bool unexplained = scaled_rise > margin * t * (std::abs(slope) - first_slope) &&
-                             rise > noise_allowance(space, space.value);
+    const bool unexplained = scaled_rise > margin * t * (std::abs(slope) - first_slope) && rises;
     if (unexplained && ++unexplained_ > 1 && std::has_single_bit(unexplained_)) {
       next_ = Next::resume;
       return Verdict::stalled;

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "../core/concepts.hpp"
-#include "../core/numbers.hpp"
+#include "../core/noise.hpp"
 #include "../execution/algebra.hpp"
 #include "kink_test.hpp"
 
 #include <algorithm>
-#include <array>
+
 #include <cmath>
 #include <utility>
 
@@ -216,38 +216,16 @@ class Differences {
     x_ = space.trial.data()[entry_];
     const auto [low, high] = space.geometry.bounds(entry_);
     const T room = minimum(steps_.data()[entry_], minimum(x_ - low, high - x_)) / 4;
-    // Uneven spacing, since evenly spaced values can round to an exact line.
-    offsets_ = {T(-3), T(-2.17), T(-0.89), T(1.23), T(1.94), T(3.11)};
-    for (T& offset : offsets_) offset *= room;
+    offsets_ = noise_offsets(room);
     estimating_noise_ = true;
     round_ = 0;
     return sample(space);
   }
 
-  /// The fourth divided difference of the centre and four other points, scaled so that independent
-  /// noise keeps its size.
-  [[nodiscard]] T fourth_difference(int first) const {
-    T sum = 0;
-    T squares = 0;
-    T centre_weight = 0;
-    for (int j = first; j < first + 4; ++j) {
-      T weight = offsets_.back() / offsets_[j];
-      for (int k = first; k < first + 4; ++k) {
-        if (k != j) weight *= offsets_.back() / (offsets_[j] - offsets_[k]);
-      }
-      sum += weight * rises_[j];
-      squares += weight * weight;
-      centre_weight -= weight;
-    }
-    return std::abs(sum) / std::hypot(std::sqrt(squares), centre_weight);
-  }
-
   bool finish_noise_estimate(Space& space) {
-    const T measured =
-        maximum(maximum(fourth_difference(0), fourth_difference(1)), fourth_difference(2));
     const T assumed = noise();
     // Values that are all the same have shown nothing.
-    if (rises_ != decltype(rises_){}) noise_ = std::isfinite(measured) ? measured : 0;
+    if (rises_ != NoiseTable<T>{}) noise_ = noise_in(offsets_, rises_);
     value_at_estimate_ = std::abs(value_);
     estimating_noise_ = false;
     finish();
@@ -256,8 +234,8 @@ class Differences {
 
   typename Space::Vector steps_;
   KinkTest<Space> kinks_;
-  std::array<T, 6> offsets_{};
-  std::array<T, 6> rises_{};
+  NoiseTable<T> offsets_{};
+  NoiseTable<T> rises_{};
   T value_ = 0;
   T first_value_ = 0;
   T x_ = 0;  // The entry under way, before it was moved.

@@ -47,9 +47,9 @@ class LineSearch {
     const Sample now{step_, value, slope};
     if (settling_) return is_low(now) ? Outcome::accepted : Outcome::failed;
     const bool low = is_low(now);
-    if (low && value <= best_.value + goal_.noise &&
-        std::abs(slope) <= goal_.curvature_condition * -goal_.slope)
-      return Outcome::accepted;
+    if (low && std::abs(slope) <= goal_.curvature_condition * -goal_.slope) {
+      return value <= best_.value + goal_.noise ? Outcome::accepted : settle();
+    }
 
     if (low && slope < 0 && step_ >= goal_.longest) return Outcome::accepted;
 
@@ -73,9 +73,7 @@ class LineSearch {
     if (!exhausted) return Outcome::retry;
     if (best_.step == 0) return Outcome::failed;
     if (best_.step == now.step) return Outcome::accepted;
-    settling_ = true;
-    step_ = best_.step;
-    return Outcome::retry;
+    return settle();
   }
 
   void serialize(auto& archive) {
@@ -101,6 +99,13 @@ class LineSearch {
 
   static bool is_finite(const Sample& s) {
     return std::isfinite(s.value) && std::isfinite(s.slope);
+  }
+
+  /// Goes back to the lowest point.
+  Outcome settle() {
+    settling_ = true;
+    step_ = best_.step;
+    return Outcome::retry;
   }
 
   /// Armijo's test, or its form for a parabola where the values cannot decide.

@@ -51,6 +51,11 @@ struct History {
     return std::clamp(std::sqrt(tolerance) / digit * (travel / size), Radius<T>::least, tolerance);
   }
 
+  /// The relative length of a displacement: the way back from it takes half of the digits wanted.
+  [[nodiscard]] T displacement_radius() const {
+    return maximum(Radius<T>::wide(), std::sqrt(tolerance));
+  }
+
   /// How far f has fallen.
   [[nodiscard]] T drop(const Space& space) const {
     return maximum(first_value - space.value, T(0));

@@ -118,7 +118,8 @@ class Monitor {
     }
     // The second explicit scheme does not move in its first step.
     if (steps_ == 1 && space.gradient_norm > 0) return Trigger::none;
-    if (!(space.gradient_norm < awaited_norm_ || steps_ >= awaited_step_)) return Trigger::none;
+    const bool is_overdue = !(space.gradient_norm < awaited_norm_);
+    if (is_overdue && steps_ < awaited_step_) return Trigger::none;
 
     const T tolerance = history.tolerance;
     const T negligible = tolerance * history.drop(space);
@@ -131,9 +132,10 @@ class Monitor {
         (move <= std::sqrt(tolerance) * history.travel && work <= tolerance * negligible) ||
         (tunes_itself && size < history.shrunk * history.largest_size &&
          move > size / (decade * slack) && work <= negligible / slack);
+    if (settled && is_overdue && tunes_itself) return Trigger::sluggish;
     if (settled || vanishing) return settled ? Trigger::settled : Trigger::vanishing;
     if (move <= history.noise_radius * size) return Trigger::sluggish;
-    return move <= Radius<T>::wide() * size && work <= decade * slack * negligible
+    return move <= history.displacement_radius() * size && work <= decade * slack * negligible
                ? Trigger::closing
                : Trigger::none;
   }

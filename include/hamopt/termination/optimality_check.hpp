@@ -55,7 +55,7 @@ class OptimalityCheck {
   /// Finds only a point to which the run can be displaced.
   void begin_displacement(Space& space, const History<Space>& history) {
     phase_ = Phase::taken_displacement;
-    displacement_.begin(space, history, Radius<T>::wide(),
+    displacement_.begin(space, history, history.displacement_radius(),
                         history.wanted_radius(max_norm(space.execution, space.position)), true);
   }
 
@@ -167,8 +167,9 @@ class OptimalityCheck {
       stationarity_.leave_scales(space, history);
       return failure();
     }
-    if (is_stationary_ && terms_.may_displace &&
-        stationarity_.radius() * ladder_ratio < Radius<T>::wide()) {
+    // Noise may leave too few digits for the way back from a displacement to show anything.
+    const T least_way = maximum(history.tolerance, history.displacement_radius() / ladder_ratio);
+    if (is_stationary_ && terms_.may_displace && stationarity_.radius() <= least_way) {
       begin_displacement(space, history);
       return Finding::pending;
     }
@@ -197,7 +198,7 @@ class OptimalityCheck {
       is_kinked_ = true;
     }
     phase_ = Phase::consistency;
-    consistency_.begin(displacement_.radius(), true, !is_stationary_);
+    consistency_.begin(displacement_.radius(), history.tolerance, true, !is_stationary_);
     // Differences agree with the values anyway.
     if (is_stationary_ && space.uses_differences) return explore(space, history);
     return judge_consistency(space, history, reading);
@@ -270,7 +271,7 @@ class OptimalityCheck {
       return explore_from_scales(space, history);
     }
     phase_ = Phase::bounds;
-    consistency_.begin(displacement_.radius(), false, false);
+    consistency_.begin(displacement_.radius(), history.tolerance, false, false);
     return Finding::pending;
   }
 
@@ -319,7 +320,7 @@ class OptimalityCheck {
     if (space.size <= few) return space.size + (coarse ? 1 : 0);
     if (!terms_.may_move) return maximum<std::int64_t>(terms_.evaluations, 2 * space.size);
     // Whoever asks for fewer digits must not pay more.
-    if (history.tolerance > Radius<T>::fine()) return terms_.evaluations / clear_margin;
+    if (history.tolerance > Radius<T>::fine()) coarse = is_coarse(Radius<T>::fine());
     return coarse ? margin * maximum(terms_.evaluations, few) : 0;
   }
 

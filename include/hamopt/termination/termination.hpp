@@ -39,6 +39,7 @@ class Termination {
     space.value_noise = 0;
     const Diagnosis diagnosis = diagnose_start(space);
     if (diagnosis.status == Status::running) history_.begin(space);
+    excursion_.settle(space);
     return diagnosis;
   }
 
@@ -77,10 +78,12 @@ class Termination {
     const Trigger trigger =
         stalled ? Trigger::stuck
                 : monitor_.watch(space, history_, tunes_itself, excursion_.is_away());
+    // A line search climbs by no more than the noise.
+    if (tunes_itself && !stalled) excursion_.watch(space, history_, !learns_curvature_);
     // A minimum once found needs no new probes while the gradient stays as small.
     if (space.gradient_norm <= resolved_norm_) return certify(space);
     forget_minimum();
-    excursion_.watch(space);
+
     if (tunes_itself && is_at_the_edge(space, stalled)) {
       return {{history_.has_fled(space) ? Status::unbounded : Status::plateau}};
     }
@@ -117,9 +120,11 @@ class Termination {
                               : Diagnosis{Status::converged}};
     }
     if (phase != Phase::optimality) {
-      excursion_.end();
+      const bool moves = space.inspect_trial();
+      moves ? excursion_.settle(space.trial_value, space.trial_gradient_norm)
+            : excursion_.settle(space);
       monitor_.renew();
-      return {.move = space.inspect_trial(), .memory = Memory::kept};
+      return {.move = moves, .memory = Memory::kept};
     }
     const Finding finding = check_.judge(space, history_);
     if (finding == Finding::pending) return probe(Phase::optimality);
@@ -135,11 +140,12 @@ class Termination {
   void serialize(auto& archive, Space& space) {
     if (archive.restores()) forget_steps();
     history_.serialize(archive, space);
-    excursion_.serialize(archive);
-    archive.continuation("termination", phase_, trigger_, monitor_, check_, resolved_norm_,
-                         setback_value_, setbacks_, escapes_, kinks_, space.value_noise);
+
+    archive.continuation("termination", phase_, trigger_, monitor_, excursion_, check_,
+                         resolved_norm_, setback_value_, setbacks_, escapes_, returns_, kinks_,
+                         space.value_noise);
     archive.continuation_array("spare", history_.spare,
-                               phase_ == Phase::optimality || excursion_.is_away());
+                               phase_ == Phase::optimality || excursion_.has_left_home());
     archive.continuation_array("probed scales", history_.scale, phase_ == Phase::optimality);
     archive.continuation_array("probe direction", space.scratch, phase_ == Phase::optimality);
   }
@@ -148,6 +154,8 @@ class Termination {
   enum class Phase { watching, optimality, smoothness, returning };
   /// How often a method that tunes itself is restarted at one level before it is given up.
   static constexpr int most_setbacks = 5;
+  /// One that climbs from the same depth again and again does so by noise, or a wrong gradient.
+  static constexpr int most_returns = 10;
   static constexpr int most_kinks = 3;
   /// A run that keeps finding lower points by probes alone is not converging.
   static constexpr int most_escapes = 100;
@@ -155,10 +163,10 @@ class Termination {
   void forget_steps() {
     phase_ = Phase::watching;
     monitor_ = {};
-    excursion_.reset();
+    excursion_ = {};
     forget_minimum();
     setback_value_ = infinity<T>;
-    setbacks_ = escapes_ = kinks_ = 0;
+    setbacks_ = escapes_ = returns_ = kinks_ = 0;
   }
 
   [[nodiscard]] Decision<T> carry_on() const {
@@ -172,15 +180,21 @@ class Termination {
 
   HAMOPT_NOINLINE Decision<T> react(Space& space, Trigger trigger, bool tunes_itself,
                                     std::int64_t evaluations) {
-    if (space.value - excursion_.home_value() <= value_noise(space)) excursion_.end();
+    if (!excursion_.is_above_home(space)) excursion_.settle(space);
     // A run that has come to rest above the point that it left goes back there.
-    if (excursion_.is_away() && trigger == Trigger::settled) return probe(Phase::returning);
-    if (excursion_.is_away() && trigger == Trigger::vanishing) {
-      return excursion_.is_nearly_home(space) ? probe(Phase::returning) : carry_on();
+    if (excursion_.is_away() && trigger > Trigger::closing) {
+      if (trigger == Trigger::settled || excursion_.is_nearly_home(space))
+        return probe(Phase::returning);
+      if (trigger == Trigger::vanishing) return carry_on();
     }
     const bool displaces = tunes_itself && excursion_.is_due(space);
-    const bool is_fine = !OptimalityCheck<Space>::is_coarse(history_.tolerance);
+    const bool is_fine = !OptimalityCheck<Space>::is_coarse(Radius<T>::fine());
     if (trigger == Trigger::closing && !(displaces && is_fine)) return carry_on();
+    if (!excursion_.is_away() && excursion_.has_left_home()) {
+      if (trigger == Trigger::closing) return carry_on();
+      if (++returns_ <= most_returns) return probe(Phase::returning);
+      excursion_.settle(space);
+    }
     trigger_ = trigger;
     // Steps that only chased rounding have not shown the size of x, so it is taken to be 1.
     if (history_.is_still_at_zero(space) && max_norm(space.execution, space.position) > 0)
@@ -206,7 +220,7 @@ class Termination {
   }
 
   Decision<T> displace(const Space& space, bool possible) {
-    excursion_.begin(space, history_, possible);
+    excursion_.displace(space, history_, possible);
     monitor_.renew();
     if (!possible) return {};
     return {.next = Next::evaluation, .move = true, .memory = Memory::kept, .expected_fall = T(0)};
@@ -267,7 +281,8 @@ class Termination {
     const bool lower = finding == Finding::lower_point || finding == Finding::way_out;
     if (lower && may_move && ++escapes_ <= most_escapes) {
       monitor_.renew();
-      if (space.trial_value <= excursion_.home_value()) excursion_.end();
+      if (!excursion_.is_away() || space.trial_value <= excursion_.home_value())
+        excursion_.settle(space.trial_value, space.trial_gradient_norm);
       return {.move = true,
               .memory = Memory::dropped,
               .expected_fall = finding == Finding::way_out ? std::optional<T>(0) : std::nullopt};
@@ -330,6 +345,7 @@ class Termination {
   T setback_value_ = infinity<T>;
   int setbacks_ = 0;
   int escapes_ = 0;
+  int returns_ = 0;
   int kinks_ = 0;
 };
 

@@ -18,8 +18,9 @@ class Consistency {
 
   /// The first probe is at the scratch vector itself, which has the relative length `radius`. From
   /// a bound, only one side can be probed. The second is made in any case if noise is `suspected`.
-  void begin(T radius, bool both_sides, bool suspected) {
+  void begin(T radius, T tolerance, bool both_sides, bool suspected) {
     *this = {};
+    shift_ = maximum(harmless_shift, tolerance);
     radius_ = radius;
     both_sides_ = both_sides;
     suspected_ = suspected;
@@ -37,8 +38,7 @@ class Consistency {
     // What was taken for noise may be this very mismatch, so only rounding is allowed for.
     const T noise = rounding_of(space.value) + smallest<T>;
     const T radius = radius_ * stretch_;
-    const T excused = reading.energy * (harmless_shift / radius) +
-                      slope_error * std::abs(reading.slope0) +
+    const T excused = reading.energy * (shift_ / radius) + slope_error * std::abs(reading.slope0) +
                       minimum(reading.energy, std::abs(reading.slope0));
     if (round_ == 0 && stretch_ == 1 && excused < noise && !suspected_) {
       // The values could not show an error. They do so best where the trapezoid rule's own error,
@@ -65,7 +65,8 @@ class Consistency {
   }
 
   void serialize(auto& archive) {
-    archive(radius_, stretch_, rates_, excess_, round_, both_sides_, suspected_, saw_nothing_);
+    archive(radius_, shift_, stretch_, rates_, excess_, round_, both_sides_, suspected_,
+            saw_nothing_);
   }
 
  private:
@@ -103,6 +104,7 @@ class Consistency {
   std::array<T, rounds>
       rates_{};  // The mismatch for each unit of length. The first is 0 if harmless.
   T radius_ = 0;
+  T shift_ = 0;
   T stretch_ = 1;
 
   T excess_ = 0;

@@ -82,8 +82,8 @@ class Exploration {
       case Outcome::pending: return Finding::pending;
       case Outcome::plateau: return Finding::plateau;
       case Outcome::lower: {
-        const bool same_slope = stage_ == Stage::onward || (stage_ == Stage::conjugate && !stretch_,
-                                                            stiffest_, rays_, curves_down_);
+        const bool same_slope =
+            stage_ == Stage::onward || (stage_ == Stage::conjugate && !curves_down_);
         return same_slope ? Finding::lower_point : Finding::way_out;
       }
       case Outcome::abrupt:
