@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(
   hamopt
-  VERSION 0.3.0
+  VERSION 0.4.0
   DESCRIPTION "Hamiltonian descent and other optimizers on Eigen"
   LANGUAGES CXX)
 

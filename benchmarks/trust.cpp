@@ -1,5 +1,6 @@
 // How often each library is right, and how often it claims a success that is none.
 #include "nist/datasets.hpp"
+#include "support/endings/costs.hpp"
 #include "support/endings/tally.hpp"
 #include "support/ordeal.hpp"
 #include "support/solvers.hpp"
@@ -76,13 +77,15 @@ int run_ordeals(unsigned count) {
 }
 
 /// Returns how many false claims were made.
-std::size_t print_endings(unsigned first, unsigned count) {
+std::size_t print_endings(endings::Way way, unsigned first, unsigned count) {
   std::vector<endings::Tally> tallies(endings::families.size());
   for (unsigned seed = first; seed < first + count; ++seed)
-    tallies[seed % tallies.size()].add(seed);
+    tallies[seed % tallies.size()].add(seed, way);
   std::printf(
-      "\n| Family | Runs | Solved | False successes | Right, but refused | Right gradient blamed | "
-      "Mean evaluations |\n|---|---|---|---|---|---|---|\n");
+      "\nEndings of %s\n\n| Family | Runs | Solved | False successes | Right, but refused | Right "
+      "gradient blamed | "
+      "Mean evaluations |\n|---|---|---|---|---|---|---|\n",
+      std::string(endings::way_names[int(way)]).c_str());
   std::size_t false_claims = 0;
   for (std::size_t i = 0; i < tallies.size(); ++i) {
     const endings::Tally& tally = tallies[i];
@@ -94,6 +97,19 @@ std::size_t print_endings(unsigned first, unsigned count) {
     false_claims += tally.false_successes.size() + tally.blamed.size();
   }
   return false_claims;
+}
+
+void print_costs(unsigned first) {
+  constexpr unsigned count = 1000;
+  std::printf("\n| Evaluations of | Median | 99th percentile | Greatest |\n|---|---|---|---|\n");
+  const auto row = [&](const char* name, double (*cost)(unsigned)) {
+    const auto ratios = endings::sorted_costs(cost, first, count);
+    std::printf("| %s | %.2f | %.2f | %.2f |\n", name, ratios[count / 2], ratios[count * 99 / 100],
+                ratios.back());
+  };
+  row("a noisy fit, over its clean twin", endings::cost_of_noise);
+  row("a fit without a gradient, over those to reach the answer", endings::cost_without_gradient);
+  row("a fit to fewer digits, over the default", endings::cost_of_fewer_digits);
 }
 
 }  // namespace
@@ -108,7 +124,9 @@ int main(int argc, char** argv) {
   app.add_option("--nist", folder, "A folder with NIST's 27 nonlinear regression files")
       ->check(CLI::ExistingDirectory);
   app.add_option("--cases", cases, "How many seeded cases of the property test to run");
-  app.add_option("--endings", ending_count, "How many seeded problems with an oracle to run");
+  app.add_option(
+      "--endings", ending_count,
+      "How many seeded problems with an oracle to run; a tenth of them in each other way");
   app.add_option("--first-seed", first_ending, "The seed of the first of those");
   app.add_flag("--alone", alone, "Run only the seeded cases and problems");
   CLI11_PARSE(app, argc, argv);
@@ -125,5 +143,11 @@ int main(int argc, char** argv) {
     print_score_by_differences(nist_puzzles(folder));
   }
   const int broken = run_ordeals(cases);
-  return print_endings(first_ending, ending_count) == 0 && broken == 0 ? 0 : 1;
+  std::size_t false_claims =
+      print_endings(endings::Way::default_method, first_ending, ending_count);
+  for (int way = 1; way < std::ssize(endings::way_names); ++way) {
+    false_claims += print_endings(endings::Way(way), first_ending, ending_count / 10);
+  }
+  print_costs(first_ending);
+  return false_claims == 0 && broken == 0 ? 0 : 1;
 }

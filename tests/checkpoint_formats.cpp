@@ -124,6 +124,22 @@ TEST_CASE("without its continuation a file takes the same steps, and accepts the
   CHECK(minimize(rosenbrock, optimizer).converged());
 }
 
+TEST_CASE(
+    "without its continuation a file has the same position, even while the run is displaced") {
+  const Folder folder;
+  QuasiNewton optimizer(vec({-1.2, 1}));
+  while (optimizer.evaluate(rosenbrock) == Status::running) {
+    save(optimizer, folder.file);
+    overwrite(folder.file, "layout", -1);
+    QuasiNewton resumed(vec({0, 0}));
+    load(resumed, folder.file);
+    CAPTURE(optimizer.evaluations());
+    CHECK(resumed.position() == optimizer.position());
+    CHECK(resumed.value() == optimizer.value());
+    CHECK(minimize(rosenbrock, resumed).converged());
+  }
+}
+
 TEST_CASE("a run resumed within a search, a probe, a difference or an epoch has the same bits") {
   const Folder folder;
   for (const SavedRun& saved : saved_runs()) {

@@ -1,28 +1,41 @@
 // The quick part of the generator of endings. `scripts/benchmark trust` runs many more seeds.
 #include "support/catch.hpp"
+#include "support/endings/costs.hpp"
 #include "support/endings/tally.hpp"
 
+namespace endings = support::endings;
+
 TEST_CASE("endings are true on seeded problems of every family") {
-  using namespace support::endings;
   constexpr unsigned rounds = 6;
-  Tally tally;
-  for (unsigned seed = 0; seed < rounds * families.size(); ++seed) tally.add(seed);
-  // A known limit: a run can be certified where f is within rounding of an asymptote.
-  const auto on_asymptotes = std::erase_if(tally.false_successes, [](unsigned seed) {
-    return families[seed % families.size()].name == "asymptote";
-  });
-  CHECK(on_asymptotes <= rounds / 2);
+  endings::Tally tally;
+  for (unsigned seed = 0; seed < rounds * endings::families.size(); ++seed) {
+    tally.add(seed, endings::Way::default_method);
+  }
   CHECK(tally.false_successes == std::vector<unsigned>{});
   CHECK(tally.blamed == std::vector<unsigned>{});
   CAPTURE(tally.refused);
   CHECK(tally.solved >= 0.98 * tally.solvable);
 }
 
+TEST_CASE("endings are true in float, by differences and for the other methods") {
+  const auto way = endings::Way(GENERATE(range(1, int(endings::way_names.size()))));
+  endings::Tally tally;
+  for (unsigned seed = 0; seed < endings::families.size(); ++seed) tally.add(seed, way, 3000);
+  CAPTURE(endings::way_names[int(way)]);
+  CHECK(tally.false_successes == std::vector<unsigned>{});
+  CHECK(tally.blamed == std::vector<unsigned>{});
+  CHECK(tally.solved >= tally.solvable / 3);
+}
+
 TEST_CASE("the oracle of those problems accepts none of their starts") {
-  using namespace support::endings;
-  for (unsigned seed = 0; seed < families.size(); ++seed) {
-    const Trial trial = trial_for(seed);
-    CAPTURE(families[seed].name);
-    CHECK_FALSE(trial.is_minimum(trial.start));
+  for (unsigned seed = 0; seed < endings::families.size(); ++seed) {
+    const endings::Trial trial = endings::trial_for(seed, endings::Way::default_method);
+    CAPTURE(endings::families[seed].name);
+    CHECK_FALSE(trial.is_minimum(trial.start, endings::Precision::full));
   }
+}
+
+TEST_CASE("neither noise nor fewer digits make an ending dear") {
+  CHECK(endings::sorted_costs(endings::cost_of_noise, 0, 20).back() <= 3);
+  CHECK(endings::sorted_costs(endings::cost_of_fewer_digits, 0, 20).back() <= 1);
 }

@@ -15,8 +15,8 @@ TEST_CASE("check_gradient raises no alarm on a right gradient, at a start or at 
       const auto report = check_gradient(p.f, x);
       CAPTURE(p.name, x.transpose(), report);
       CHECK(report.wrong.empty());
-      // Beside a large constant, the values may be too coarse.
-      if (std::abs(value_of(p.f, x)) < 1e6) CHECK(report.passed());
+      // Beside a large constant, or with noise, the values may be too coarse.
+      if (std::abs(value_of(p.f, x)) < 1e6 && p.name != "noisy values") CHECK(report.passed());
     }
   }
 }
@@ -64,11 +64,14 @@ TEST_CASE("check_gradient does not pass an entry that the values are too coarse 
 
 TEST_CASE("check_gradient does not take noise for curvature") {
   const double error = GENERATE(1e-3, 1e-1, 10.0);
-  const Function wrong = each([](double x) { return std::pair(std::sin(x), 1.3 * std::cos(x)); });
+  const Function wrong = each([=](double x) {
+    std::mt19937_64 engine(std::bit_cast<std::uint64_t>(x));
+    return std::pair(std::sin(x) + std::normal_distribution(0.0, error)(engine), 1.3 * std::cos(x));
+  });
   Random random(1);
   for (int run = 0; run < 200; ++run) {
     const Vector x = vec({random.uniform(-1, 1)});
-    const auto report = check_gradient(noisy(wrong, error, 0), x);
+    const auto report = check_gradient(wrong, x);
     CAPTURE(error, x, report);
     CHECK_FALSE(report.passed());
   }

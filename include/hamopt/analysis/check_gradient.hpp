@@ -74,9 +74,10 @@ class EntryCheck {
   /// An entry is not passed unless it is known to this share of its size, or of its change over x.
   static constexpr T coarsest = T(0.01);
 
-  /// The noise well within the step, on one side, so that a kink at x is not taken for it.
+  /// The noise well within the step, on its side, so that a kink at x is not taken for it.
   T measure_noise(T step) {
     const T centre = x_.data()[index_] + step / 8;
+    if (std::abs(step) / 64 < rounding_of(centre)) return infinity<T>;
     const T value = at(centre);
     NoiseTable<T> offsets = noise_offsets(step / 64);
     NoiseTable<T> rises{};
@@ -133,7 +134,7 @@ class EntryCheck {
       }
       // A slope of about zero is right if it is lost in the curvature at the finest useful step.
       if (error <= spread + blur && spread > 16 * blur && step < best_step_ &&
-          spread * width > 64 * measure_noise(step)) {
+          spread * width > 64 * maximum(measure_noise(step), measure_noise(-step))) {
         confirmed_ = false;
         best_step_ = step;
         near_zero_ =

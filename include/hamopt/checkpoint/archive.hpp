@@ -113,6 +113,11 @@ class Archive {
     if (holds(name, in_use)) array(name, values);
   }
 
+  /// Whether the file has this record, or is to have it.
+  [[nodiscard]] bool holds(const std::string& name, bool in_use) const {
+    return writer_ != nullptr ? in_use : reader_->records.contains(name);
+  }
+
   /// Fields that are known by their order alone, and so belong to one layout.
   void continuation(const std::string& name, auto&... fields) {
     if (!has_continuation_) return;
@@ -174,10 +179,6 @@ class Archive {
       if constexpr (requires { value.data(); }) expect(std::int64_t{std::ssize(value)});
       setting(next_name(), value);
     }
-  }
-
-  [[nodiscard]] bool holds(const std::string& name, bool in_use) const {
-    return writer_ != nullptr ? in_use : reader_->records.contains(name);
   }
 
   void note_mismatch(const std::string& name, const char* cause = another_kind) {

@@ -97,6 +97,8 @@ class Differences {
  private:
   /// A fall in |f| by this factor outdates the estimate of the noise.
   static constexpr T stale_fall = 100;
+  /// With changes in f of this many times the noise, a second difference is about 50 times that.
+  static constexpr T least_change = T(1e5);
 
   bool begin(Space& space, T value) {
     value_ = value;
@@ -186,8 +188,8 @@ class Differences {
     const T first = std::abs(slope * a);
     const T second = std::abs(2 * (rises_[1] * (a / b) - rises_[0]) * (a / (b - a)));
     const T drop = first_value_ - value_;
-    const T change =
-        maximum(drop > 0 ? minimum(drop, std::abs(value_)) : std::abs(value_), 1000 * noise());
+    const T change = maximum(drop > 0 ? minimum(drop, std::abs(value_)) : std::abs(value_),
+                             least_change * noise());
     const T wanted = std::cbrt(noise() / change) * std::cbrt(noise() / change) * change;
     const T signal = maximum(second / wanted, first / wanted * (first / change));
     if (std::isfinite(signal)) {

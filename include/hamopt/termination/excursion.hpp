@@ -42,7 +42,7 @@ class Excursion {
 
   /// Whether all but a trace of what the displacement cost has been won back.
   [[nodiscard]] bool is_nearly_home(const Space& space) const {
-    return space.value - value_ <= two_rungs * Radius<T>::fine() * cost_;
+    return space.value - value_ <= maximum(trace, epsilon<T>) * cost_;
   }
 
   /// After each accepted step, while `space.trial` is the position before it.
@@ -61,11 +61,26 @@ class Excursion {
     gradient_norm_ = gradient_norm;
   }
 
+  /// While the run is away its home is the user's position, which every release must restore.
+  void serialize_home(auto& archive, const Space& space, History<Space>& history) {
+    if (!archive.holds("home", is_away())) return;
+    archive.array("home", history.spare);
+    archive.state("excursion 0", value_);
+    archive.state("excursion 1", gradient_norm_);
+    if (!archive.restores()) return;
+    place_ = Place::displaced;
+    displaced_value_ = value_;
+    cost_ = std::abs(space.value - value_);
+  }
+
   void serialize(auto& archive) {
     archive(value_, gradient_norm_, displaced_value_, cost_, place_);
   }
 
  private:
+  /// The way back to a very flat minimum is slow, and by now has covered over four digits.
+  static constexpr T trace = T(2e-9);
+
   enum class Place { home, climbing, displaced };
 
   T value_ = infinity<T>;

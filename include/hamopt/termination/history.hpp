@@ -96,13 +96,16 @@ struct History {
     return local > 0 && drop(space) > 0 ? minimum(drop(space), local) : maximum(drop(space), local);
   }
 
-  /// Whether the run has come further since f stopped falling than in any part of its descent.
+  /// Whether the run has come twice as far since f stopped falling as in any part of its descent.
   [[nodiscard]] bool has_coasted(const Space& space) const {
     const T distance = max_distance(space.execution, space.position, anchor);
+    // A displacement leaves a little drift along any gauge freedom.
+    constexpr T drift = T(0.125);
     return longest_descent > 0 && distance > 2 * longest_descent &&
-           distance > shrunk * max_norm(space.execution, space.position);
+           distance > drift * max_norm(space.execution, space.position);
   }
 
+  /// Whether x has outgrown its start.
   [[nodiscard]] bool has_run_off(const Space& space) const {
     return max_norm(space.execution, space.position) > vast() * (first_size > 0 ? first_size : 1);
   }

@@ -50,7 +50,7 @@ class Monitor {
   /// After probes that found the gradient `shortfall` times too large, wait until it has fallen.
   void postpone(T gradient_norm, T shortfall) {
     awaited_norm_ = gradient_norm / (shortfall < slack ? maximum(shortfall, T(2)) : slack);
-    awaited_step_ = steps_ + steps_ / 2 + patience / 4;
+    awaited_step_ = steps_ + steps_ / 2 + least_wait;
   }
 
   /// The run goes on from a point, or in a way, that is new.
@@ -65,14 +65,21 @@ class Monitor {
   }
 
  private:
-  /// How many steps a method may go without progress. A long run gets a quarter of its length.
+  /// How many steps a method may go without progress. A long run gets a share of its length.
   static constexpr std::int64_t patience = 128;
+  static constexpr std::int64_t patience_share = 4;
+  /// Probes that failed are not repeated for this many steps, so that they cost less than those.
+  static constexpr std::int64_t least_wait = 32;
+  /// Early surveys are this many times further apart than the run is long, to cost next to nothing.
+  static constexpr std::int64_t survey_spacing = 4;
   /// A gradient below this share of the least so far is progress, and not a fluctuation.
   static constexpr T progress = T(0.999);
   /// A fall of the gradient by this factor is a milestone.
   static constexpr T decade = 10;
   /// How far the estimates of one step can be from the truth about the next few.
   static constexpr T slack = 100;
+  /// This share of the run's travel is what remains as it closes in on a minimum, however flat.
+  static constexpr T short_way = T(1e-3);
 
   /// The gradient has fallen tenfold. The anchor follows, unless the run has gone a long way from
   /// it for nothing: that may be a plateau, and the way there is kept.
@@ -85,7 +92,7 @@ class Monitor {
     const T distance = max_distance(space.execution, space.position, history.anchor);
     history.travel = maximum(history.travel, distance);
     if (!in_vain) history.longest_descent = maximum(history.longest_descent, distance);
-    if (in_vain && distance > history.travel / two_rungs) return;
+    if (in_vain && distance > short_way * history.travel) return;
     copy(space.execution, history.anchor, space.trial);
     anchor_value_ = space.value;
   }
@@ -104,9 +111,9 @@ class Monitor {
     history.travel = maximum(history.travel, move);
     history.largest_size = maximum(history.largest_size, size);
     surveyed_norm_ = space.gradient_norm;
-    next_survey_ = steps_ + minimum<std::int64_t>(4 * steps_, patience);
+    next_survey_ = steps_ + minimum(survey_spacing * steps_, patience);
 
-    const std::int64_t long_wait = maximum(patience, steps_ / 4);
+    const std::int64_t long_wait = maximum(patience, steps_ / patience_share);
     if (steps_ - last_progress_ > long_wait &&
         (tunes_itself || move <= std::sqrt(epsilon<T>) * size)) {
       return Trigger::stuck;
@@ -118,8 +125,7 @@ class Monitor {
     }
     // The second explicit scheme does not move in its first step.
     if (steps_ == 1 && space.gradient_norm > 0) return Trigger::none;
-    const bool is_overdue = !(space.gradient_norm < awaited_norm_);
-    if (is_overdue && steps_ < awaited_step_) return Trigger::none;
+    if (!(space.gradient_norm < awaited_norm_ || steps_ >= awaited_step_)) return Trigger::none;
 
     const T tolerance = history.tolerance;
     const T negligible = tolerance * history.drop(space);
@@ -132,7 +138,7 @@ class Monitor {
         (move <= std::sqrt(tolerance) * history.travel && work <= tolerance * negligible) ||
         (tunes_itself && size < history.shrunk * history.largest_size &&
          move > size / (decade * slack) && work <= negligible / slack);
-    if (settled && is_overdue && tunes_itself) return Trigger::sluggish;
+
     if (settled || vanishing) return settled ? Trigger::settled : Trigger::vanishing;
     if (move <= history.noise_radius * size) return Trigger::sluggish;
     return move <= history.displacement_radius() * size && work <= decade * slack * negligible

@@ -83,10 +83,6 @@ class OptimalityCheck {
 
   Finding judge(Space& space, History<Space>& history) {
     const Reading<T> reading = read_probe(space);
-    // What was taken for noise in the gradient may be kinks.
-    if (noise_radius_ > 0 && phase_ == Phase::exploration && reading.is_straight() &&
-        reading.rise > ladder_ratio * value_noise(space) && reading.energy < margin * energy_)
-      return Finding::kink;
     switch (phase_) {
       case Phase::stationarity: return judge_stationarity(space, history, reading);
       case Phase::displacement: return judge_displacement(space, history, reading);
@@ -117,6 +113,9 @@ class OptimalityCheck {
   static constexpr T smooth_enough = T(0.2);
   /// With this many variables, all conjugate directions cost less than a few steps of most runs.
   static constexpr std::int64_t few = 12;
+  /// A search to the end gains more digits than a coarse run did, so may take this many times as
+  /// long.
+  static constexpr std::int64_t search_share = 4;
 
   enum class Phase {
     stationarity,
@@ -138,6 +137,7 @@ class OptimalityCheck {
     displacement_.begin(space, history, minimum(radius, T(1) / ladder_ratio),
                         stationarity_.radius(), false);
     if (is_stationary_ && stationarity_.is_vanishing()) displacement_.note_vanishing();
+
     return Finding::pending;
   }
 
@@ -200,7 +200,7 @@ class OptimalityCheck {
     phase_ = Phase::consistency;
     consistency_.begin(displacement_.radius(), history.tolerance, true, !is_stationary_);
     // Differences agree with the values anyway.
-    if (is_stationary_ && space.uses_differences) return explore(space, history);
+    if (is_stationary_ && space.uses_differences) return look_inwards(space, history);
     return judge_consistency(space, history, reading);
   }
 
@@ -233,15 +233,12 @@ class OptimalityCheck {
         (rough || (consistency_.saw_nothing() && energy_ * two_rungs > value_noise(space)))) {
       return begin_wide_probe(space, history, radius * ladder_ratio);
     }
-    // What is rough at every length may still be continuous, like a cusp. The repeat will tell.
     const T blur = clear_margin * roughness_;
     const bool is_noise = !rough && blur * radius < Radius<T>::noisiest();
     is_kinked_ = is_kinked_ || (!is_noise && energy_ > 0);
     if (!std::exchange(has_measured_, true)) {
-      const T cusp = Radius<T>::wide() / (radius * two_rungs);
-      noise_radius_ = (is_noise ? blur : cusp) * displacement_.narrowed_radius();
-      history.noise_radius =
-          is_noise && noise_radius_ > ladder_ratio * history.tolerance ? noise_radius_ : 0;
+      noise_radius_ = is_noise ? blur * displacement_.narrowed_radius() : 0;
+      history.noise_radius = noise_radius_ > ladder_ratio * history.tolerance ? noise_radius_ : 0;
       const T widening = noise_radius_ / stationarity_.radius();
       const T shortfall = stationarity_.shortfall();
       if (widening > 1 && (widening * ladder_ratio > shortfall || std::isinf(shortfall))) {
@@ -250,10 +247,6 @@ class OptimalityCheck {
       }
     }
     displacement_.leave_scales(space, history);
-    // Away from a minimum, the move of a variable at zero was a guess.
-    for_each_variable(space, [&](auto& /*totals*/, Index i) {
-      if (space.position.data()[i] == 0) history.scale.data()[i] = 0;
-    });
     return failure();
   }
 
@@ -267,8 +260,9 @@ class OptimalityCheck {
       space.scratch.data()[i] = move_off_bound(space, i, longest, visible);
       totals.sum[0] += space.scratch.data()[i] != 0 ? 1 : 0;
     };
-    if (!may_have_bounds<Space> || for_each_variable<1>(space, aim).sum[0] == 0) {
-      return explore_from_scales(space, history);
+    if (!may_have_bounds<Space> || space.uses_differences ||
+        for_each_variable<1>(space, aim).sum[0] == 0) {
+      return explore(space, history);
     }
     phase_ = Phase::bounds;
     consistency_.begin(displacement_.radius(), history.tolerance, false, false);
@@ -286,24 +280,18 @@ class OptimalityCheck {
     reading.finite = reading.finite && reading.rise <= reading.implied_rise() + value_noise(space);
     const Outcome outcome = consistency_.judge(space, reading);
     if (outcome == Outcome::pending) return Finding::pending;
-    return outcome == Outcome::contradicts ? Finding::inconsistent
-                                           : explore_from_scales(space, history);
+    return outcome == Outcome::contradicts ? Finding::inconsistent : explore(space, history);
   }
 
   Finding explore(Space& space, History<Space>& history) {
-    displacement_.leave_scales(space, history);
-    return explore_from_scales(space, history);
-  }
-
-  Finding explore_from_scales(Space& space, History<Space>& history) {
     if (!terms_.may_explore) return Finding::minimum;
     phase_ = Phase::exploration;
-    const T ratio = response_ratio();
+
     const T fine = stationarity_.radius();
     const T resolution =
-        margin * maximum(maximum(stationarity_.energy(), ratio * ratio * energy_),
+        margin * maximum(stationarity_.energy(),
                          fine * fine * history.sure_energy(space) + space.gradient_noise);
-    const bool coarse = is_coarse(maximum(fine, ratio * displacement_.narrowed_radius()));
+    const bool coarse = is_coarse(fine);
     const T wanted = space.uses_differences ? 1 : minimum(history.tolerance / fine, T(1));
     const T wide = displacement_.radius();
     const T whole = energy_ > 0 ? energy_ / wide / wide : history.plausible_fall(space);
@@ -314,14 +302,14 @@ class OptimalityCheck {
   }
 
   /// A run that was displaced and came back to many digits has already made this search, and a few
-  /// variables cost little. Otherwise the search may take as long as the run.
+  /// variables cost little.
   [[nodiscard]] std::int64_t directions_for(const Space& space, const History<Space>& history,
                                             bool coarse) const {
     if (space.size <= few) return space.size + (coarse ? 1 : 0);
     if (!terms_.may_move) return maximum<std::int64_t>(terms_.evaluations, 2 * space.size);
     // Whoever asks for fewer digits must not pay more.
     if (history.tolerance > Radius<T>::fine()) coarse = is_coarse(Radius<T>::fine());
-    return coarse ? margin * maximum(terms_.evaluations, few) : 0;
+    return coarse ? search_share * maximum(terms_.evaluations, few) : 0;
   }
 
   Stationarity<Space> stationarity_;

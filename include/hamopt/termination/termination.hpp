@@ -7,6 +7,7 @@
 #include "history.hpp"
 #include "monitor.hpp"
 #include "optimality_check.hpp"
+#include "runaway.hpp"
 #include "start.hpp"
 
 #include <cmath>
@@ -72,7 +73,7 @@ class Termination {
   /// After a rule's step, which is already taken if it was accepted.
   Decision<T> after_step(Space& space, Verdict verdict, bool tunes_itself,
                          std::int64_t evaluations) {
-    if (verdict == Verdict::diverged) return {{explain_overflow(space)}, Next::nothing};
+    if (verdict == Verdict::diverged) return {{explain_overflow(space, history_)}, Next::nothing};
     if (noisy_) return {};
     const bool stalled = verdict == Verdict::stalled;
     const Trigger trigger =
@@ -83,9 +84,10 @@ class Termination {
     // A minimum once found needs no new probes while the gradient stays as small.
     if (space.gradient_norm <= resolved_norm_) return certify(space);
     forget_minimum();
-
-    if (tunes_itself && is_at_the_edge(space, stalled)) {
-      return {{history_.has_fled(space) ? Status::unbounded : Status::plateau}};
+    if (tunes_itself) {
+      const T size = stalled ? max_norm(space.execution, space.position) : history_.largest_size;
+      if (const Status status = check_range(space, history_, size); status != Status::running)
+        return {{status}};
     }
     if (trigger == Trigger::none) [[likely]] {
       return carry_on();
@@ -140,12 +142,13 @@ class Termination {
   void serialize(auto& archive, Space& space) {
     if (archive.restores()) forget_steps();
     history_.serialize(archive, space);
-
+    excursion_.serialize_home(archive, space, history_);
     archive.continuation("termination", phase_, trigger_, monitor_, excursion_, check_,
                          resolved_norm_, setback_value_, setbacks_, escapes_, returns_, kinks_,
                          space.value_noise);
-    archive.continuation_array("spare", history_.spare,
-                               phase_ == Phase::optimality || excursion_.has_left_home());
+    archive.continuation_array(
+        "spare", history_.spare,
+        !excursion_.is_away() && (phase_ == Phase::optimality || excursion_.has_left_home()));
     archive.continuation_array("probed scales", history_.scale, phase_ == Phase::optimality);
     archive.continuation_array("probe direction", space.scratch, phase_ == Phase::optimality);
   }
@@ -156,7 +159,10 @@ class Termination {
   static constexpr int most_setbacks = 5;
   /// One that climbs from the same depth again and again does so by noise, or a wrong gradient.
   static constexpr int most_returns = 10;
+  /// Noise can pass for a kink once or twice, before it has been measured.
   static constexpr int most_kinks = 3;
+  /// Steps at a minimum move the gradient by up to this many times what the probes did.
+  static constexpr T jitter = 16;
   /// A run that keeps finding lower points by probes alone is not converging.
   static constexpr int most_escapes = 100;
 
@@ -180,18 +186,17 @@ class Termination {
 
   HAMOPT_NOINLINE Decision<T> react(Space& space, Trigger trigger, bool tunes_itself,
                                     std::int64_t evaluations) {
-    if (!excursion_.is_above_home(space)) excursion_.settle(space);
+    if (trigger > Trigger::closing && !excursion_.is_above_home(space)) excursion_.settle(space);
+    const bool displaces = tunes_itself && excursion_.is_due(space);
+    const bool is_fine = !OptimalityCheck<Space>::is_coarse(Radius<T>::fine());
+    if (trigger == Trigger::closing && (excursion_.has_left_home() || !displaces || !is_fine))
+      return carry_on();
     // A run that has come to rest above the point that it left goes back there.
-    if (excursion_.is_away() && trigger > Trigger::closing) {
+    if (excursion_.is_away()) {
       if (trigger == Trigger::settled || excursion_.is_nearly_home(space))
         return probe(Phase::returning);
       if (trigger == Trigger::vanishing) return carry_on();
-    }
-    const bool displaces = tunes_itself && excursion_.is_due(space);
-    const bool is_fine = !OptimalityCheck<Space>::is_coarse(Radius<T>::fine());
-    if (trigger == Trigger::closing && !(displaces && is_fine)) return carry_on();
-    if (!excursion_.is_away() && excursion_.has_left_home()) {
-      if (trigger == Trigger::closing) return carry_on();
+    } else if (excursion_.has_left_home()) {
       if (++returns_ <= most_returns) return probe(Phase::returning);
       excursion_.settle(space);
     }
@@ -226,30 +231,11 @@ class Termination {
     return {.next = Next::evaluation, .move = true, .memory = Memory::kept, .expected_fall = T(0)};
   }
 
-  [[nodiscard]] Status explain_overflow(const Space& space) const {
-    const bool fled = -space.value > std::sqrt(largest<T>) && history_.has_fled(space);
-    return fled ? Status::unbounded : Status::diverged;
-  }
-
   /// The gradient is as good as zero. That is no minimum if it was clipped, and differences may
   /// have smoothed a kink over.
   Decision<T> certify(const Space& space) {
     if (space.is_clipped()) return {};
     return space.uses_differences ? probe(Phase::smoothness) : Decision<T>{{Status::converged}};
-  }
-
-  /// Whether x or -f has grown until it is about to overflow.
-  [[nodiscard]] bool is_at_the_edge(const Space& space, bool stalled) const {
-    const T size = stalled ? max_norm(space.execution, space.position) : history_.largest_size;
-    return maximum(-space.value, size) > largest<T> / two_rungs &&
-           (history_.has_fled(space) || history_.has_run_off(space));
-  }
-
-  /// Whether f and its gradient have underflowed, so that nothing more can be seen.
-  [[nodiscard]] static bool has_underflowed(const Space& space) {
-    return std::abs(space.value) + History<Space>::work_at(space) < smallest<T> / epsilon<T> &&
-           (space.gradient_norm > 0 || space.value != 0) &&
-           space.gradient_norm < smallest<T> / epsilon<T>;
   }
 
   /// Counts the stalls since f last fell by a good part of its whole drop.
@@ -260,19 +246,6 @@ class Termination {
     }
     setback_value_ = minimum(setback_value_, space.value);
     ++setbacks_;
-  }
-
-  /// Far enough down an endless valley, rounding x changes f more than the slope does.
-  [[nodiscard]] bool is_lost_in_rounding(const Space& space) const {
-    const auto& test = check_.stationarity();
-    const T drop = history_.drop(space);
-    const T least = minimum(two_rungs * epsilon<T> / 2, Radius<T>::wide() / two_rungs) * drop;
-    if (!(space.value < 0 && drop > history_.first_work)) return false;
-    const T share = Radius<T>::least / test.radius();
-    if (share * ladder_ratio >= 1 && test.energy() > least) return true;
-    // A wider probe, and the noise, tell this less surely.
-    const T blur = maximum(test.energy() * share * share, space.value_noise * Radius<T>::wide());
-    return blur > least && history_.has_fled(space);
   }
 
   Decision<T> conclude(Finding finding, const Space& space) {
@@ -289,11 +262,10 @@ class Termination {
     }
     if (has_underflowed(space)) return {{Status::plateau}};
     const bool is_level = finding == Finding::minimum || finding == Finding::plateau;
-    if (is_level && is_lost_in_rounding(space)) return {{Status::unbounded}};
+    if (is_level && is_lost_in_rounding(space, history_, test)) return {{Status::unbounded}};
     if (finding == Finding::minimum) {
       if (excursion_.is_away()) return {{Status::converged}};
-      // Rounding moves the gradient by a few times what the probes did.
-      resolved_norm_ = T(ladder_ratio) / 2 * maximum(space.gradient_norm, test.resolved_norm());
+      resolved_norm_ = jitter * maximum(space.gradient_norm, test.resolved_norm());
       return certify(space);
     }
     monitor_.postpone(space.gradient_norm, test.shortfall());

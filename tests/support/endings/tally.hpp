@@ -81,10 +81,12 @@ inline bool suits(Way way, const Trial& trial) {
 }
 
 struct Ending {
-  Ending(const auto& result)  // NOLINT(google-explicit-constructor)
+  template <class Point>
+  Ending(const hamopt::Result<Point>& result)
       : x(result.x.template cast<double>()),
         status(result.status),
         evaluations(result.evaluations) {}
+
   Vector x;
   hamopt::Status status;
   std::int64_t evaluations;
@@ -99,9 +101,9 @@ inline auto in_float(const Function& f) {
   };
 }
 
-inline Ending run(const Trial& trial, Way way) {
+inline Ending run(const Trial& trial, Way way, std::int64_t budget) {
   using hamopt::minimize;
-  constexpr hamopt::Stop stop{.max_evaluations = 20'000};
+  const hamopt::Stop stop{.max_evaluations = budget};
   const auto drive = [&](auto optimizer) { return minimize(trial.f, optimizer, stop); };
   if (trial.non_negative) {
     return minimize(trial.f, trial.start, hamopt::Box{0.0, std::numeric_limits<double>::infinity()},
@@ -130,10 +132,10 @@ struct Tally {
   int solved = 0;
   double evaluations = 0;
 
-  void add(unsigned seed, Way way) {
+  void add(unsigned seed, Way way, std::int64_t budget = 20'000) {
     const Trial trial = trial_for(seed, way);
     if (!suits(way, trial)) return;
-    const Ending result = run(trial, way);
+    const Ending result = run(trial, way, budget);
     const bool right =
         trial.is_minimum(result.x, way == Way::in_float ? Precision::single : Precision::full);
     const bool converged = result.status == hamopt::Status::converged;

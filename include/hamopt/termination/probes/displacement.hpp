@@ -48,20 +48,12 @@ class Displacement {
       write_relative_move(space, history);
       return false;
     }
-    // A run that has never left zero knows no length, so the move grows until f responds.
-    if (first && history.largest_size == 0 && reading.energy == 0 && narrowing_ * epsilon<T> < 1) {
-      narrowing_ *= two_rungs;
-      write_relative_move(space, history);
-      return false;
-    }
     if (first) choose_share(space, history, reading.energy);
-    // If the values already contradict the gradient, its response is no guide to a longer move.
-    const bool may_grow = first && reading.excess() <= margin * value_noise(space) + reading.energy;
     const auto rescale = [&](auto& totals, Index i) {
       T& move = space.scratch.data()[i];
       const T response = std::abs(space.trial_gradient.data()[i] - space.gradient.data()[i]);
       history.scale.data()[i] = response;
-      const T fitted = fit(space, history, i, response, may_grow);
+      const T fitted = fit(space, history, i, response, first);
       totals.sum[0] += fitted != std::exchange(move, fitted) ? 1 : 0;
     };
     return for_each_variable<1>(space, rescale).sum[0] == 0;
@@ -110,7 +102,7 @@ class Displacement {
   /// Far from the origin, a relative move is too long. Returns whether it was shortened for that.
   bool narrow(const Space& space, const History<Space>& history, T energy) {
     const T most = most_energy(space, history);
-    if (!(most > 0 && energy > most) || narrowing_ > 1) return false;
+    if (!(most > 0 && energy > most)) return false;
     const T least = size_ > 0 ? least_radius_ / radius_ : 0;
     const T narrowing = maximum(narrowing_ * std::sqrt(most) / std::sqrt(energy), least);
     if (!(narrowing < narrowing_ / ladder_ratio)) return false;
@@ -123,8 +115,7 @@ class Displacement {
     has_share_ = true;
     stiffness_ = size_ > 0 ? energy / narrowed_radius() / narrowed_radius() : 0;
     T total = maximum(energy, radius_ * radius_ * history.sure_energy(space));
-    if ((total == 0 || size_ == 0 || is_vanishing_) && narrowing_ <= 1)
-      total = most_energy(space, history);
+    if (total == 0 || size_ == 0 || is_vanishing_) total = most_energy(space, history);
     share_ = (total > 0 ? total : energy) / moved_;
   }
 

@@ -94,7 +94,7 @@ class Exploration {
     }
     // A run coasts to the bottom of a soft valley too, but that rises alike on both sides.
     if (stage_ == Stage::onward && history.has_coasted(space) &&
-        ray_.is_lopsided(history.has_run_off(space) ? 0 : margin * ladder_ratio))
+        ray_.is_lopsided(history.has_run_off(space) ? 0 : uneven))
       return Finding::plateau;
     // A loss that is the same wherever it was tried has shown no minimum.
     // Values with few digits are the same over a short way even on a slope.
@@ -119,6 +119,8 @@ class Exploration {
   static constexpr int pattern = 2;
   /// Along a gauge freedom the residual never falls, and one soft direction follows another.
   static constexpr int most_rays = 12;
+  /// No valley with a bottom is this many times steeper on one side, so close to its floor.
+  static constexpr T uneven = 128;
   /// With this share of the usual curvature, a direction may be flat, and is followed further out.
   static constexpr T soft_curvature = T(1e-4);
   /// With this share of the usual slope, errors in the stiff variables may hide a fall further on.
@@ -161,7 +163,9 @@ class Exploration {
       return history.scale.data()[i] != 0 ? 0 : x != 0 ? -x : size_ * pseudorandom<T>(i, pattern);
     });
     if (!any) return push_idle(space, history);
-    ray_.begin(around_.radius, 1, infinity<T>, around_.whole, Search::both_ways);
+    // Where nothing has responded, x may be zero but for rounding, and then has no size to go by.
+    const T last = around_.energy == 0 && history.drop(space) == 0 ? maximum(T(1), 1 / size_) : 1;
+    ray_.begin(around_.radius, last, infinity<T>, around_.whole, Search::both_ways);
     return Finding::pending;
   }
 

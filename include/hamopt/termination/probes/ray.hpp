@@ -98,7 +98,7 @@ class Ray {
     if (search_ == Search::lower_only) return Outcome::nothing;
     if (ahead_.slope > behind_.slope) std::swap(ahead_, behind_);
     // A slope that sets in at once is the rim of a flat minimum.
-    const bool lopsided = behind_.is_higher && is_lopsided(two_rungs);
+    const bool lopsided = behind_.is_higher && is_lopsided(lopsided_ratio);
     if (!lopsided || std::abs(behind_.length) < last_ / two_rungs) return Outcome::nothing;
     rim_ = behind_.length;
     return halve();
@@ -113,6 +113,10 @@ class Ray {
   /// Close enough to a rim for the slope of an exponential to have faded, and not that of a cubic.
   static constexpr int most_sloped = 6;
   static constexpr T faded = T(1e-15);
+  /// Errors in the direction give both sides the same slope; chance never makes one this much more.
+  static constexpr T lopsided_ratio = 1000;
+  /// A slope within this factor of the errors has as good as faded into them.
+  static constexpr T near_errors = 128;
 
   struct Side {
     T length = 0;  ///< That of its last probe.
@@ -143,8 +147,7 @@ class Ray {
   Outcome seek_rim(T slope, T blur) {
     const bool sloped = slope > margin * ahead_.slope;
     if (std::isinf(behind_.slope) && sloped) behind_.slope = slope;
-    const T faint =
-        maximum(maximum(faded * behind_.slope, blur), margin * ladder_ratio * ahead_.slope);
+    const T faint = maximum(maximum(faded * behind_.slope, blur), near_errors * ahead_.slope);
     if (sloped && slope < faint) return Outcome::plateau;
     (sloped ? rim_ : flat_) = length_;
     return sloped && std::isfinite(slope) && ++sloped_ == most_sloped ? Outcome::nothing : halve();

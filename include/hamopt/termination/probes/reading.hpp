@@ -21,8 +21,6 @@ struct Reading {
   [[nodiscard]] T curvature() const { return slope1 - slope0; }
   /// The rise that the slopes imply, by the trapezoid rule.
   [[nodiscard]] T implied_rise() const { return (slope0 + slope1) / 2; }
-  /// Whether f rose in a straight line, as from a kink. Even |x|^1.2 bends more than this.
-  [[nodiscard]] bool is_straight() const { return std::abs(rise - slope1) < slope1 / 10; }
   /// By how much the rise lies outside what the two slopes allow, even across a kink.
   [[nodiscard]] T excess() const {
     return std::abs(rise - std::clamp(rise, minimum(slope0, slope1), maximum(slope0, slope1)));

@@ -75,20 +75,9 @@ class Stationarity {
       least_radius_ = radius_ = maximum(radius_ / two_rungs, Radius<T>::least);
       return Outcome::pending;
     }
-    if (round_ == first && !std::exchange(is_fitted_, true)) {
-      history.stiffness = reading.energy / (radius_ * radius_);
-      const T fitted = radius_for(space, history);
-      if (fitted < radius_ / misfit || fitted > radius_ * misfit) {
-        radius_ = fitted;
-        return Outcome::pending;
-      }
-    }
     was_local_ = round_ != zero;
     const Unresolved left = take_response(space, history);
     if (round_ == zero) {
-      if (may_move_ && -reading.rise > margin * value_noise(space) && left.count > 0 &&
-          -reading.rise > work_)
-        return Outcome::zero_is_better;
       if (left.count > 0 || reading.slope0 > 0 || reading.rise > value_noise(space)) {
         return Outcome::failed;
       }
@@ -96,6 +85,7 @@ class Stationarity {
     }
     if (round_ == first) {
       energy_ = reading.energy;
+      history.stiffness = energy_ / (radius_ * radius_);
       resolved_norm_ = norm(space.execution, history.scale);
     }
     shortfall_ = left.shortfall;
@@ -113,7 +103,7 @@ class Stationarity {
     // that cannot be moved there must be as good as there.
     const T tolerance = history.tolerance;
     const T shrinkage = may_move_ ? History<Space>::shrunk : std::cbrt(tolerance);
-    work_ = left.work;
+
     is_vanishing_ = left.size > 0 && left.size <= shrinkage * history.largest_size;
     const bool vanishing =
         is_vanishing_ && left.work <= (may_move_ ? 1 : tolerance) * tolerance * history.drop(space);
@@ -132,14 +122,12 @@ class Stationarity {
   }
 
   void serialize(auto& archive) {
-    archive(radius_, least_radius_, size_, energy_, work_, unresolved_, shortfall_, resolved_norm_,
-            round_, may_move_, is_stuck_, is_fitted_, is_vanishing_);
+    archive(radius_, least_radius_, size_, energy_, unresolved_, shortfall_, resolved_norm_, round_,
+            may_move_, is_stuck_, is_vanishing_);
   }
 
  private:
   enum Round { first, second, further, zero };
-  /// A radius within this factor of the right one is not worth another evaluation.
-  static constexpr T misfit = 8;
 
   struct Unresolved {
     T count;
@@ -191,14 +179,14 @@ class Stationarity {
   T least_radius_ = 0;
   T size_ = 0;  // The largest |x_i|.
   T energy_ = 0;
-  T work_ = 0;  // That of the unresolved entries.
+
   T unresolved_ = 0;
   T shortfall_ = infinity<T>;
   T resolved_norm_ = 0;
   Round round_ = first;
   bool may_move_ = false;
   bool is_stuck_ = false;
-  bool is_fitted_ = false;
+
   bool was_local_ = false;
   bool is_vanishing_ = false;
 };
