@@ -15,6 +15,7 @@
 #include "kinetic/dense_mass.hpp"
 #include "kinetic/diagonal_mass.hpp"
 #include "kinetic/learned_diagonal.hpp"
+#include "kinetic/mass_norm.hpp"
 #include "kinetic/per_shard.hpp"
 #include "kinetic/power.hpp"
 #include "kinetic/quadratic.hpp"

@@ -285,6 +285,11 @@ class AskTell {
     }
     const Verdict verdict = rule_.judge(space_);
     if (verdict == Verdict::retry) return;
+    if (verdict == Verdict::diverged) [[unlikely]] {
+      // A kinetic energy can show a fault only once it is used.
+      if (const auto fault = rule_.fault(space_); !fault.empty())
+        return end({Status::invalid_input, fault});
+    }
     if (verdict == Verdict::accepted) {
       space_.accept_trial();
       if (!termination_.excursion().is_away()) ++steps_;

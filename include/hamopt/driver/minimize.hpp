@@ -124,7 +124,24 @@ Result<PlainOf<Start>> minimize(F&& loss, const Start& start, const Stop& stop =
   return detail::drive(loss, QuasiNewton(plain), plain, stop, observer);
 }
 
-/// The same under a constraint. For Simplex, Ball and Proximal the method is GradientDescent.
+/// The same over a quadratic kinetic energy: a mass, a Hessian or a preconditioner.
+template <Dense Start, LossFor<Workspace<PlainOf<Start>>> F, Kinetic<PlainOf<Start>> K,
+          class Watch = NoObserver>
+Result<PlainOf<Start>> minimize(F&& loss, const Start& start, const K& kinetic,
+                                const Stop& stop = {}, Watch&& observer = {}) {
+  return minimize(loss, QuasiNewton(start, kinetic), stop, observer);
+}
+
+/// With a Box or an ElasticNet as well.
+template <Dense Start, LossFor<Workspace<PlainOf<Start>>> F, Kinetic<PlainOf<Start>> K,
+          Constraint<PlainOf<Start>> C, class Watch = NoObserver>
+Result<PlainOf<Start>> minimize(F&& loss, const Start& start, const K& kinetic, const C& constraint,
+                                const Stop& stop = {}, Watch&& observer = {}) {
+  return minimize(loss, QuasiNewton(start, kinetic, constraint), stop, observer);
+}
+
+/// The default method under a constraint. For Simplex, Ball and Proximal the method is
+/// GradientDescent.
 template <Dense Start, LossFor<Workspace<PlainOf<Start>>> F, Constraint<PlainOf<Start>> C,
           class Watch = NoObserver>
 Result<PlainOf<Start>> minimize(F&& loss, const Start& start, const C& constraint,

@@ -18,6 +18,20 @@ namespace detail {
 template <class Vector, class... Extras>
 using KineticIn = Picked<Role::kinetic, Vector, QuadraticKinetic, Extras...>;
 
+/// In sparse.hpp.
+template <class R>
+class HessianRule;
+
+/// The rule R, with what its kinetic energy needs beside the steps.
+template <class R, class K>
+using WithUpkeep = std::conditional_t<MeasuresHessian<K>, HessianRule<R>, R>;
+
+template <class Space, class K = typename Space::template Extra<Role::kinetic>>
+using DefaultRule = WithUpkeep<
+    QuasiNewtonRule<Space, Lbfgs<Space, std::conditional_t<Space::template has<Role::kinetic>,
+                                                           KineticBase<Space, K>, NoBase>>>,
+    K>;
+
 /// The constructors of an optimizer whose rule is made from options, and perhaps a kinetic energy.
 template <Rule R, class Options, class... Extras>
 struct Method : Optimizer<R> {
@@ -44,13 +58,22 @@ struct Method : Optimizer<R> {
 
 }  // namespace detail
 
-/// Descent under a kinetic energy learned from the run: L-BFGS over a learned diagonal.
+/// Descent under a kinetic energy learned from the run: L-BFGS over a learned diagonal, or over a
+/// quadratic energy among the extras.
 template <Parameters Vector, class... Extras>
-struct QuasiNewton : Optimizer<detail::QuasiNewtonRule<Workspace<Vector, Extras...>>> {
+struct QuasiNewton : Optimizer<detail::DefaultRule<Workspace<Vector, Extras...>>> {
   template <Dense Start>
   explicit QuasiNewton(const Start& start, const Extras&... extras)
       : QuasiNewton::Optimizer(
-            start, [&](const auto& space) { return typename QuasiNewton::UpdateRule(space); },
+            start,
+            [&]<class Space>(const Space& space) {
+              if constexpr (Space::template has<detail::Role::kinetic>) {
+                return typename QuasiNewton::UpdateRule(
+                    space, Space::template pick<detail::Role::kinetic>(extras...));
+              } else {
+                return typename QuasiNewton::UpdateRule(space);
+              }
+            },
             extras...) {}
 };
 
@@ -80,9 +103,11 @@ HeavyBall(const Start&, const HeavyBallOptions& = {}, Extras...)
 /// Conformal Hamiltonian descent: x' = grad k(p), p' = -g - damping p, by one of four integrators.
 template <Parameters Vector, class... Extras>
 struct HamiltonianDescent
-    : detail::Method<detail::HamiltonianRule<Workspace<Vector, Extras...>,
-                                             detail::KineticIn<Vector, Extras...>>,
-                     HamiltonianOptions, Extras...> {
+    : detail::Method<
+          detail::WithUpkeep<detail::HamiltonianRule<Workspace<Vector, Extras...>,
+                                                     detail::KineticIn<Vector, Extras...>>,
+                             detail::KineticIn<Vector, Extras...>>,
+          HamiltonianOptions, Extras...> {
   using HamiltonianDescent::Method::Method;
 };
 template <Dense Start, class... Extras>
@@ -92,9 +117,10 @@ HamiltonianDescent(const Start&, const HamiltonianOptions& = {}, Extras...)
 /// Dual-space preconditioned descent: x+ = x - step grad k(g).
 template <Parameters Vector, class... Extras>
 struct DualDescent
-    : detail::Method<
-          detail::GradientRule<Workspace<Vector, Extras...>, detail::KineticIn<Vector, Extras...>>,
-          GradientDescentOptions, Extras...> {
+    : detail::Method<detail::WithUpkeep<detail::GradientRule<Workspace<Vector, Extras...>,
+                                                             detail::KineticIn<Vector, Extras...>>,
+                                        detail::KineticIn<Vector, Extras...>>,
+                     GradientDescentOptions, Extras...> {
   using DualDescent::Method::Method;
 };
 template <Dense Start, class... Extras>

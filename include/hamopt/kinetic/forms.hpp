@@ -30,6 +30,19 @@ concept DiagonalKinetic = requires(const K& k) {
 
 namespace detail {
 
+/// It is a HessianKinetic, or holds one as `hessian()`.
+template <class K>
+concept MeasuresHessian = K::measures_hessian;
+
+/// It changes by watching the steps.
+template <class K, class Space>
+concept Learns = requires(K k, Space& space) {
+  k.observe(space);
+};
+
+template <class K>
+concept IsNonQuadratic = !K::is_quadratic;
+
 template <std::floating_point T, SeparableKinetic<T> K, class Pack>
 HAMOPT_INLINE inline Pack entry_velocity(const K& kinetic, Pack p) {
   if constexpr (requires { requires K::takes_packs; }) {
@@ -99,6 +112,20 @@ std::string_view fault_of(const K& kinetic, const Vector& model) {
     return kinetic.fault();
   } else {
     return {};
+  }
+}
+
+/// An energy that holds a Hessian saves that. Any other is a setting, known by what it does.
+template <class K, Parameters Vector>
+void serialize_kinetic(auto& archive, K& kinetic, const Vector& model) {
+  if constexpr (MeasuresHessian<K>) {
+    kinetic.serialize(archive, model);
+  } else {
+    // On a copy, and on this shard alone: saving must change nothing, and wait for no one.
+    archive.map_setting("kinetic energy", model, [&](const Vector& p, Vector& velocity) {
+      K k = kinetic;
+      if (fault_of(k, p).empty()) evaluate(k, Serial{}, p, velocity);
+    });
   }
 }
 

@@ -71,6 +71,8 @@ struct PowerKinetic {
 
 /// k(p) = the sum of phi(|p_i|).
 struct SeparablePowerKinetic {
+  static constexpr bool is_quadratic = false;
+
   double body = 2;
   double tail = 2;
 

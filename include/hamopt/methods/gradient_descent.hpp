@@ -41,6 +41,7 @@ class GradientRule {
   [[nodiscard]] T learning_rate() const requires std::is_same_v<K, QuadraticKinetic> {
     return step_;
   }
+  auto& kinetic() { return motion_.kinetic(); }
   void scale_step(T factor) { step_ = factor * T(*options_.step); }
 
   void serialize(auto& archive) {

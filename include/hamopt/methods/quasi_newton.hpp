@@ -26,9 +26,20 @@ class QuasiNewtonRule {
                     !IsSharded<typename Space::Execution>,
                 "Shards must be of dynamic size.");
 
-  explicit QuasiNewtonRule(const Space& space) : metric_(space) {}
+  static constexpr bool takes_kinetic = Space::template has<Role::kinetic>;
 
-  [[nodiscard]] std::string_view fault(const Space& /*space*/) const { return {}; }
+  explicit QuasiNewtonRule(const Space& space) : metric_(space) {}
+  template <class K>
+  QuasiNewtonRule(const Space& space, K kinetic) : metric_(space, {space, std::move(kinetic)}) {}
+
+  auto& kinetic() { return metric_.base().kinetic(); }
+  /// The kinetic energy is now the Hessian's.
+  void trust_kinetic() { metric_.base().reset_factor(); }
+
+  [[nodiscard]] std::string_view fault([[maybe_unused]] const Space& space) const {
+    if constexpr (takes_kinetic) return metric_.base().fault(space);
+    return {};
+  }
   [[nodiscard]] bool tunes_itself() const { return true; }
   [[nodiscard]] bool is_searching() const { return true; }
   [[nodiscard]] T step_size() const { return next_ == Next::resume ? first_step_ : search_.step(); }
@@ -78,6 +89,7 @@ class QuasiNewtonRule {
       restarts ? metric_.restart(space) : metric_.resume(space);
       begin_search(space, space.value, restarts ? 1 : first_step_);
     }
+    if (has_failed()) return false;
     const bool finite = metric_.form_trial(space, search_.step());
     if constexpr (Space::projects) {
       if (finite) project(space);
@@ -88,6 +100,7 @@ class QuasiNewtonRule {
   void inspect(Space& space) { trial_slope_ = metric_.trial_slope(space); }
 
   Verdict judge(Space& space) {
+    if (has_failed()) return Verdict::diverged;
     if (space.gradient_norm == 0) return Verdict::stalled;
     const T t = search_.step();
     const T first_slope = metric_.slope();
@@ -165,6 +178,11 @@ class QuasiNewtonRule {
       begin_search(space, space.value, t, true);
       metric_.form_trial(space, t);
     }
+  }
+
+  [[nodiscard]] bool has_failed() const {
+    if constexpr (takes_kinetic) return metric_.base().has_failed();
+    return false;
   }
 
   static T noise_allowance(const Space& space, T value) {

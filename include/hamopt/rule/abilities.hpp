@@ -68,7 +68,8 @@ concept ScalesStep = ScalesDamping<R> || requires(R& rule) {
 template <class R, class Space = typename R::Space>
 constexpr bool check_extras() {
   static_assert(!Space::template has<Role::kinetic> || TakesKinetic<R>,
-                "Only HamiltonianDescent and DualDescent take a kinetic energy, and this extra is "
+                "Only QuasiNewton, HamiltonianDescent and DualDescent take a kinetic energy, and "
+                "this extra is "
                 "nothing else.");
   constexpr bool batches = Space::template has<Role::batches>;
   constexpr bool clip = Space::template has<Role::clip>;

@@ -37,7 +37,8 @@ class Monitor {
     }
     // The step is measured now and then, and more often once f has all but stopped falling.
     const bool quiet = change <= history.tolerance * history.drop(space) + noise;
-    const bool blurred = change <= space.value_noise;
+    const bool blurred = change <= space.value_noise ||
+                         (change <= noise && steps_ > last_survey_ + steps_ / level_spacing);
     const bool due =
         steps_ >= next_survey_ || (quiet && space.gradient_norm <= surveyed_norm_ / 2) || blurred;
     const Trigger trigger = due ? survey(space, history, tunes_itself) : Trigger::none;
@@ -61,7 +62,8 @@ class Monitor {
 
   void serialize(auto& archive) {
     archive(last_value_, value_to_beat_, best_norm_, surveyed_norm_, awaited_norm_, anchor_norm_,
-            anchor_value_, steps_, next_survey_, last_progress_, awaited_step_, milestone_step_);
+            anchor_value_, steps_, last_survey_, next_survey_, last_progress_, awaited_step_,
+            milestone_step_);
   }
 
  private:
@@ -72,6 +74,8 @@ class Monitor {
   static constexpr std::int64_t least_wait = 32;
   /// Early surveys are this many times further apart than the run is long, to cost next to nothing.
   static constexpr std::int64_t survey_spacing = 4;
+  /// Once f is level, the run overshoots its end by at most this share of its length.
+  static constexpr std::int64_t level_spacing = 16;
   /// A gradient below this share of the least so far is progress, and not a fluctuation.
   static constexpr T progress = T(0.999);
   /// A fall of the gradient by this factor is a milestone.
@@ -111,6 +115,7 @@ class Monitor {
     history.travel = maximum(history.travel, move);
     history.largest_size = maximum(history.largest_size, size);
     surveyed_norm_ = space.gradient_norm;
+    last_survey_ = steps_;
     next_survey_ = steps_ + minimum(survey_spacing * steps_, patience);
 
     const std::int64_t long_wait = maximum(patience, steps_ / patience_share);
@@ -155,6 +160,7 @@ class Monitor {
   T anchor_value_ = infinity<T>;
 
   std::int64_t steps_ = 0;
+  std::int64_t last_survey_ = 0;
   std::int64_t next_survey_ = 0;
   std::int64_t last_progress_ = 0;
   std::int64_t awaited_step_ = 0;

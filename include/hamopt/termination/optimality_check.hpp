@@ -306,7 +306,10 @@ class OptimalityCheck {
   [[nodiscard]] std::int64_t directions_for(const Space& space, const History<Space>& history,
                                             bool coarse) const {
     if (space.size <= few) return space.size + (coarse ? 1 : 0);
-    if (!terms_.may_move) return maximum<std::int64_t>(terms_.evaluations, 2 * space.size);
+    // A mass lets a run cross a fine mesh in a few steps, where conjugate directions would need n.
+    const bool is_quick = Space::template has<Role::kinetic> && history.drop(space) > 0;
+    if (!terms_.may_move)
+      return maximum<std::int64_t>(terms_.evaluations, is_quick ? few : 2 * space.size);
     // Whoever asks for fewer digits must not pay more.
     if (history.tolerance > Radius<T>::fine()) coarse = is_coarse(Radius<T>::fine());
     return coarse ? search_share * maximum(terms_.evaluations, few) : 0;

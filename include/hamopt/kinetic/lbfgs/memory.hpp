@@ -3,6 +3,7 @@
 #include "../../execution/algebra.hpp"
 #include "../../execution/columns.hpp"
 #include "../diagonal_learning.hpp"
+#include "base.hpp"
 #include "store.hpp"
 #include "table.hpp"
 
@@ -14,9 +15,9 @@
 
 namespace hamopt::detail {
 
-/// The inverse Hessian of L-BFGS: a few pairs over a learned diagonal, stored in type H. They are
-/// kept for the scaled variables x / scaling, in which the curvature is near 1, so that `float` has
-/// the range for them.
+/// The inverse Hessian of L-BFGS: a few pairs over a learned diagonal or a base, stored in type H.
+/// They are kept for the scaled variables x / scaling, in which the curvature is near 1, so that
+/// `float` has the range for them.
 template <class Space, std::floating_point H, int Capacity>
 class LbfgsMemory {
   using Vector = typename Space::Vector;
@@ -41,7 +42,7 @@ class LbfgsMemory {
     return change / gradient_scale_ / gradient_scale_;
   }
 
-  void restart(const Space& space) {
+  void restart(const Space& space, auto& base) {
     table_.clear();
     learning_.reset();
     initial_scale_ = 1;
@@ -51,11 +52,11 @@ class LbfgsMemory {
     };
     auto [a, b, d] = diagonal_columns();
     sweep(space.execution, reset, a, b, d);
-    resume(space);
+    resume(space, base);
   }
 
   /// Takes the gradient, and the products of the pairs, anew from the vectors.
-  void resume(const Space& space) {
+  void resume(const Space& space, auto& base) {
     const auto measure = [](auto& totals, const auto& g, const auto& scaling) {
       totals.max[0] = maximum(totals.max[0], simd::abs(g * scaling));
     };
@@ -76,7 +77,7 @@ class LbfgsMemory {
       const auto add = [&](auto& totals, Index k) { totals.sum[0] += T(s[k]) * T(other[k]); };
       return visit_each<T, 1>(space.execution, scaling.size(), add).sum[0];
     });
-    compute_direction(space);
+    compute_direction(space, base);
   }
 
   /// The direction's last pass is made by the first call after each step.
@@ -150,7 +151,8 @@ class LbfgsMemory {
   }
 
   /// Returns false if the numbers have outgrown H; the scaling is then changed.
-  bool update(const Space& space, T t) {
+  template <class Base>
+  bool update(const Space& space, T t, Base& base) {
     const auto& sum = sums_.sum;
     const T shrink = std::sqrt(sum[scaled_squares]);
     const bool curved = sum[curvature] > epsilon<T> * -slope_;
@@ -167,14 +169,17 @@ class LbfgsMemory {
       store_pair(space,
                  table_.add(&sum[along], shrink, t, sum[curvature], store_.limit(),
                             plain_secants ? nullptr : sum.data() + across),
-                 slot);
+                 slot, !base.is_ready());
     } else {
       table_.move(&sum[along], shrink);
       initial_scale_ *= t;
     }
+    if constexpr (Base::exists) {
+      if (base.is_ready()) base.note_best_step(curved ? t * -slope_ / sum[curvature] : t);
+    }
     gradient_scale_ *= shrink;
     work_gain_ = 1 / shrink;
-    compute_direction(space);
+    compute_direction(space, base);
     return true;
   }
 
@@ -209,6 +214,9 @@ class LbfgsMemory {
   static constexpr int across = along + Capacity + 1;
   using Sums = Reduction<T, across + (plain_secants ? 0 : Capacity + 1)>;
 
+  /// <q, r>, and each <y_i, r>.
+  using Products = Reduction<T, Capacity + 1>;
+
   typename Store::Span span(H* start) const { return {start, Store::padded(scaling_.size())}; }
   std::array<typename Store::Span, 3> diagonal_columns() {
     return {span(store_.a()), span(store_.b()), span(store_.diagonal())};
@@ -232,7 +240,8 @@ class LbfgsMemory {
     });
   }
 
-  void store_pair(const Space& space, const typename Table::Recipe& recipe, int slot) {
+  void store_pair(const Space& space, const typename Table::Recipe& recipe, int slot,
+                  bool learns_diagonal) {
     const auto kernel = [s_scale = H(recipe.s_scale), y_scale = H(recipe.y_scale),
                          s_overlap = H(recipe.s_overlap), y_overlap = H(recipe.y_overlap),
                          update = learning_.template kernel<H>()](
@@ -252,7 +261,7 @@ class LbfgsMemory {
     const auto last_s = span(store_.s(last));
     const auto last_y = span(store_.y(last));
     for (int i = 0; i < recipe.dropped; ++i) store_.drop_oldest();
-    if (!learning_.wants_pair()) {
+    if (!learns_diagonal || !learning_.wants_pair()) {
       initial_scale_ =
           1 / T(sweep<1>(space.execution, kernel, step, change, last_s, last_y).sum[0]);
       return;
@@ -269,7 +278,8 @@ class LbfgsMemory {
   }
 
   /// The two-loop recursion, up to its last pass, which `form_trial` makes.
-  HAMOPT_FLATTEN void compute_direction(const Space& space) {
+  template <class Base>
+  void compute_direction(const Space& space, Base& base) {
     const int count = pairs();
     typename Table::Row alpha;
     table_.first_loop(alpha);
@@ -278,6 +288,21 @@ class LbfgsMemory {
       weights_[i] = H(-alpha[i]);
       slope_ -= alpha[i] * alpha[i];
     }
+    Products totals;
+    if constexpr (Base::exists) {
+      if (base.is_ready()) apply_base(space, base, totals);
+    }
+    if (!base.is_ready()) apply_diagonal(space, totals);
+    slope_ -= initial_scale_ * totals.sum[0];
+    if constexpr (Base::exists) base.note_share(initial_scale_ * totals.sum[0] / -slope_);
+    table_.second_loop(alpha, &totals.sum[1], initial_scale_);
+    for (int i = 0; i < count; ++i) weights_[i] = H(-alpha[i]);
+    is_formed_ = false;
+  }
+
+  /// The middle of the recursion, in one pass: the work vector becomes q, and then r = H0 q.
+  HAMOPT_FLATTEN void apply_diagonal(const Space& space, Products& products) {
+    const int count = pairs();
     const auto columns = store_.all(Store::changes, count);
     const H* diagonal = learning_.is_trusted() ? store_.diagonal() : nullptr;
     const auto work = [&](auto& totals, Index begin, Index end) {
@@ -293,12 +318,27 @@ class LbfgsMemory {
       totals.sum[0] += simd::sum_of_lanes(energy);
       add_products(&totals.sum[1], columns.data(), count, static_cast<const H*>(r), begin, end);
     };
-    Reduction<T, Capacity + 1> totals;
-    reduce_tiles(space.execution, totals, Store::padded(scaling_.size()), work);
-    slope_ -= initial_scale_ * totals.sum[0];
-    table_.second_loop(alpha, &totals.sum[1], initial_scale_);
-    for (int i = 0; i < count; ++i) weights_[i] = H(-alpha[i]);
-    is_formed_ = false;
+    reduce_tiles(space.execution, products, Store::padded(scaling_.size()), work);
+  }
+
+  /// The same with a base, which needs all of q at once.
+  void apply_base(const Space& space, auto& base, Products& products) {
+    const int count = pairs();
+    const auto columns = store_.all(Store::changes, count);
+    const Index size = Store::padded(scaling_.size());
+    H* r = store_.work();
+    Reduction<T, 1> unused;
+    reduce_tiles(local_part(space.execution), unused, size,
+                 [&](auto& /*totals*/, Index begin, Index end) {
+                   add_columns<H>(r, H(work_gain_), r, weights_.data(), columns.data(), count,
+                                  begin, end, [](Index, auto q) { return q; });
+                 });
+    const T energy = base.apply(space, span(r), scaling_);
+    reduce_tiles(space.execution, products, size, [&](auto& totals, Index begin, Index end) {
+      add_products(&totals.sum[1], columns.data(), count, static_cast<const H*>(r), begin, end);
+    });
+    products.sum[0] = energy;
+    initial_scale_ = base.factor();
   }
 
   /// Moves what has been learned of the curvature into the scaling.

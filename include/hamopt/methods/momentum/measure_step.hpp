@@ -32,7 +32,20 @@ StepMeasurement<T> measure_step(Space& space, const Motion& motion, const typena
   if (!space.inspect_trial(squares)) return {not_a_number<T>, not_a_number<T>, true};
 
   T scaled_curvature = change > 0 ? std::sqrt(change / momentum) : 0;
-  if constexpr (!Motion::isotropic) {
+  if constexpr (Motion::opaque) {
+    // The move is along grad k(p), so it measures impulses in that direction without a call of k.
+    const auto along_move = [=](auto& totals, const auto& x, const auto& g, const auto& next,
+                                const auto& next_g, const auto& momentum) {
+      totals.sum[0] += unit * (next_g - g) * (next - x);
+      totals.sum[1] += momentum_unit * momentum * (next - x);
+    };
+    const auto [impulse, whole] =
+        sweep<2>(space.execution, along_move, std::as_const(space.position),
+                 std::as_const(space.gradient), std::as_const(space.trial),
+                 std::as_const(space.trial_gradient), p)
+            .sum;
+    if (std::isnormal(impulse / whole)) scaled_curvature = std::abs(impulse / whole);
+  } else if constexpr (!Motion::isotropic) {
     // Only k knows how large an impulse is.
     axpby(space.execution, space.scratch, step, space.trial_gradient, -step, space.gradient);
     const T ratio = motion.energy(space, space.scratch) / motion.energy(space, p);

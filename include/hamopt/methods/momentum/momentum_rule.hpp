@@ -44,6 +44,7 @@ class MomentumRule {
 
   [[nodiscard]] const Vector& momentum() const { return particle_.momentum; }
   [[nodiscard]] Vector& momentum() { return particle_.momentum; }
+  auto& kinetic() { return particle_.kinetic(); }
   [[nodiscard]] T kinetic_energy(const Space& space) const {
     return particle_.energy(space, particle_.momentum);
   }

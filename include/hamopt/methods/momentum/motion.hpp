@@ -99,17 +99,13 @@ class Motion {
     }
   }
 
-  static constexpr bool learns = requires(Energy k, Space& space) { k.observe(space); };
+  static constexpr bool learns = Learns<Energy, Space>;
 
   void serialize(auto& archive) {
     if constexpr (learns) {
       kinetic_.serialize(archive);
     } else {
-      // On a copy, and on this shard alone: saving must change nothing, and wait for no one.
-      archive.map_setting("kinetic energy", velocity_, [&](const Vector& p, Vector& velocity) {
-        Energy k = kinetic_;
-        if (fault_of(k, p).empty()) detail::evaluate(k, Serial{}, p, velocity);
-      });
+      serialize_kinetic(archive, kinetic_, velocity_);
     }
   }
 
@@ -118,6 +114,9 @@ class Motion {
 
   /// Whether k treats all variables alike, so that lengths can stand in for energies.
   static constexpr bool isotropic = !diagonal && (entrywise || radial);
+
+  /// Whether k is known only by calling it, which may be as dear as the loss.
+  static constexpr bool opaque = !entrywise && !radial;
 
   /// A step that, from rest, moves x by roughly a hundredth of its size. With `power` 2 the
   /// momentum is step * g, and with 1 it is g. Overwrites the trial point and the scratch vector.
