@@ -45,3 +45,13 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_executable(benchmark_parallel parallel.cpp)
 target_include_directories(benchmark_parallel PRIVATE .)
 target_link_libraries(benchmark_parallel PRIVATE hamopt::hamopt MPI::MPI_CXX OpenMP::OpenMP_CXX)
+
+find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse REQUIRED)
+find_library(CHOLMOD_LIBRARY cholmod REQUIRED)
+add_executable(benchmark_stiff stiff/main.cpp stiff/peers.cpp)
+target_include_directories(benchmark_stiff PRIVATE . ${PROJECT_SOURCE_DIR}/tests)
+target_include_directories(benchmark_stiff SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
+# OpenBLAS is linked although nothing here calls it, so that CHOLMOD finds it before a slower BLAS.
+target_link_options(benchmark_stiff PRIVATE LINKER:--no-as-needed)
+target_link_libraries(benchmark_stiff PRIVATE ${OPENBLAS_LIBRARY} example_support Ceres::ceres
+                                              ${CHOLMOD_LIBRARY} ${OpenMP_CXX_LIBRARIES})
