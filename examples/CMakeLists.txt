@@ -35,7 +35,7 @@ if(TARGET calibrate)
 endif()
 
 # Their problems are tiny, and -O1 compiles far sooner than -O3.
-foreach(name IN ITEMS calibrate cluster explore lasso_path likelihood plot_trace)
+foreach(name IN ITEMS calibrate cantilever cluster explore lasso_path likelihood plot_trace)
   if(TARGET ${name})
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
