@@ -9,6 +9,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <numeric>
 
 using namespace hamopt;
 using namespace support;
@@ -301,4 +302,22 @@ TEST_CASE("a kinetic energy acts on all of x, or is refused") {
     CHECK_THAT(sharded(kinetic).message(), ContainsSubstring("PerShard"));
   }
   check_agreed(minimize(f, sharded(PerShard{linked})), Status::converged);
+}
+
+TEST_CASE("the default takes a distributed preconditioner, and steps as it does on one rank") {
+  const Split split;
+  // Running sums from both ends make a mass that couples all shards.
+  const Function whole = [](const Vector& p, Vector& velocity) {
+    Vector sums(p.size());
+    std::partial_sum(p.begin(), p.end(), sums.begin());
+    velocity = sums.reverse();
+    std::partial_sum(velocity.begin(), velocity.end(), velocity.begin());
+    velocity = p + velocity.reverse().eval() / 1e5;
+    return p.dot(velocity) / 2;
+  };
+  const Function f = split.share_of(whole_loss);
+  QuasiNewton sharded(split.part(zeros), split.share_of(whole), Sharded());
+  const Vector serial = after_steps(QuasiNewton(zeros, whole), whole_loss, 5).position();
+  CHECK((after_steps(sharded, f, 5).position() - split.part(serial)).norm() < 1e-9);
+  check_agreed(minimize(f, sharded), Status::converged);
 }

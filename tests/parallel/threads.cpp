@@ -1,6 +1,8 @@
 #include "support/catch.hpp"
 #include "support/hard.hpp"
 
+#include <hamopt/sparse.hpp>
+
 #include <atomic>
 #include <thread>
 
@@ -24,6 +26,10 @@ TEST_CASE("one, two and three threads give the same bits") {
   check([&](Threads threads) {
     return HamiltonianDescent(start, {}, RelativisticKinetic{}, threads);
   });
+  Eigen::SparseMatrix<double> pattern(size, size);
+  pattern.reserve(Eigen::VectorXi::Constant(size, 1));
+  for (Index i = 1; i < size; ++i) pattern.insert(i - 1, i) = 1;
+  check([&](Threads threads) { return QuasiNewton(start, threads, HessianKinetic(pattern)); });
   check([&](Threads threads) { return Adam(start, {.step = 0.1}, threads); });
 }
 

@@ -46,16 +46,6 @@ class Colouring {
     return !is_dense(pattern, i) || is_dense(pattern, j);
   }
 
-  /// How many entries the colouring reads.
-  [[nodiscard]] static double work_for(const SymmetricMatrix& pattern) {
-    double work = 0;
-    for (Index j = 0; j < pattern.cols(); ++j) {
-      const auto entries = static_cast<double>(rows_of(pattern, j).size());
-      work += is_dense(pattern, j) ? 0 : entries * entries / 2;
-    }
-    return work;
-  }
-
  private:
   /// No node of a mesh has this many times the mean number of neighbours.
   static constexpr Index dense = 10;

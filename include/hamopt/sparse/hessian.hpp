@@ -3,6 +3,7 @@
 #include "factor.hpp"
 
 #include <cmath>
+#include <memory>
 
 namespace hamopt::detail {
 
@@ -12,19 +13,28 @@ class FactoredHessian {
   using Outcome = typename SparseFactor<Solver>::Outcome;
 
  public:
-  explicit FactoredHessian(const SymmetricMatrix& pattern) : matrix_(pattern) {}
+  /// A run may never need its Hessian, so until it does, the pattern is only kept and shared.
+  explicit FactoredHessian(SymmetricMatrix&& pattern)
+      : given_(std::make_shared<SymmetricMatrix>()) {
+    given_->swap(pattern);
+  }
+
+  /// The pattern as it was given.
+  [[nodiscard]] const SymmetricMatrix& given() const { return *given_; }
 
   [[nodiscard]] bool is_ready() const { return is_ready_; }
-  [[nodiscard]] const SymmetricMatrix& matrix() const { return matrix_; }
-  /// Write the entries, and call `factorize`.
-  SymmetricMatrix& matrix() { return matrix_; }
-  const Elimination* analyse() { return factor_.analyse(matrix_); }
 
-  /// Returns how many factorisations that took. If none succeeded, the mass is not ready.
-  int factorize() {
+  /// Write the entries, and call `factorize`.
+  SymmetricMatrix& matrix() {
+    if (matrix_.size() == 0) symmetric_pattern(*given_).swap(matrix_);
+    return matrix_;
+  }
+  const Elimination* analyse() { return factor_.analyse(matrix()); }
+
+  /// If no shift helps, or memory runs out, the mass is not ready.
+  void factorize() {
     shift_ = shift_ / relief > first_shift ? shift_ / relief : least_shift;
-    for (int attempts = 1;; ++attempts) {
-      if (attempt() != Outcome::not_positive_definite || shift_ > most_shift) return attempts;
+    while (attempt() == Outcome::not_positive_definite && shift_ < most_shift) {
       shift_ = maximum(shift_ * growth, first_shift);
     }
   }
@@ -46,7 +56,7 @@ class FactoredHessian {
   void serialize(auto& archive) {
     const bool was_ready = archive.state("has a Hessian", is_ready_);
     archive.state("shift of the Hessian", shift_);
-    archive.array("Hessian", values_of(matrix_), was_ready);
+    archive.array("Hessian", values_of(matrix()), was_ready);
     if (archive.restores() && was_ready) attempt();
   }
 
@@ -74,6 +84,7 @@ class FactoredHessian {
     return outcome;
   }
 
+  std::shared_ptr<SymmetricMatrix> given_;
   SymmetricMatrix matrix_;
   SparseFactor<Solver> factor_;
   Eigen::VectorXd weights_;

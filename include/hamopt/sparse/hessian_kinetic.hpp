@@ -3,6 +3,7 @@
 #include "../kinetic/forms.hpp"
 #include "hessian.hpp"
 
+#include <memory>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -29,13 +30,15 @@ class HessianKinetic {
   template <detail::Sparse Pattern>
   explicit HessianKinetic(const Pattern& pattern,
                           FactorWith<Solver> /*solver*/ = {}) requires(!has_function)
-      : factored_(symmetric_pattern_of(pattern)) {}
+      : factored_(detail::SymmetricMatrix(pattern.template cast<double>())) {}
 
   /// `hessian(x, H)` fills H, which arrives with the pattern and zeros in it.
   template <detail::Sparse Pattern>
   HessianKinetic(const Pattern& pattern, Function hessian,
                  FactorWith<Solver> /*solver*/ = {}) requires(has_function)
-      : factored_(symmetric_pattern_of(pattern)), function_(std::move(hessian)), given_(pattern) {}
+      : factored_(detail::SymmetricMatrix(pattern.template cast<double>())),
+        function_(std::move(hessian)),
+        given_(std::make_shared<Matrix>(pattern)) {}
 
   template <Parameters Vector>
   auto operator()(const Vector& p, Vector& velocity) {
@@ -44,7 +47,8 @@ class HessianKinetic {
 
   template <Dense Model>
   [[nodiscard]] std::string_view fault(const Model& model) const {
-    if (factored_.matrix().rows() == model.size()) return fault_;
+    if (factored_.given().rows() == model.size() && factored_.given().cols() == model.size())
+      return fault_;
     return "The pattern of the Hessian must be square, with one row for each variable.";
   }
 
@@ -56,7 +60,7 @@ class HessianKinetic {
   /// Fills the matrix from the function, and returns whether that gave a Hessian.
   template <Parameters Vector>
   bool call_function(const Vector& x) {
-    Matrix filled = given_;
+    Matrix filled = *given_;
     filled.makeCompressed();
     filled.coeffs().setZero();
     function_(x, filled);
@@ -79,14 +83,9 @@ class HessianKinetic {
   }
 
  private:
-  static detail::SymmetricMatrix symmetric_pattern_of(const auto& pattern) {
-    if (pattern.rows() != pattern.cols()) return {};
-    return detail::symmetric_pattern(pattern.template cast<double>());
-  }
-
   detail::FactoredHessian<Solver> factored_;
   [[no_unique_address]] Function function_;
-  Matrix given_;
+  std::shared_ptr<const Matrix> given_;  // For the function, in the type that it takes.
   std::string_view fault_;
 };
 

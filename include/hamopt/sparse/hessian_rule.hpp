@@ -6,7 +6,7 @@
 #include "refresh.hpp"
 
 #include <cmath>
-#include <optional>
+
 #include <type_traits>
 
 namespace hamopt::detail {
@@ -77,7 +77,7 @@ class HessianRule : public R {
     policy_.serialize(archive);
     differences_.serialize(archive, matrix());
     archive.state("value before any Hessian", first_value_);
-    archive.state("factorisations of the last Hessian", attempts_);
+
     archive.state("sample of the Hessian", sample_);
     archive.state("has given up the Hessian", has_given_up_);
     archive.state("between steps", is_between_steps_);
@@ -87,13 +87,14 @@ class HessianRule : public R {
 
  private:
   // Work is counted in the time of one multiplication and addition with indirect addressing.
-  static constexpr double evaluation_work = 2;  // For each entry of the Hessian.
+  static constexpr double evaluation_work = 1;  // For each entry of the Hessian.
   static constexpr double update_work = 8;      // For each variable.
-  static constexpr double ordering_work = 60;   // For each entry.
+  static constexpr double ordering_work = 120;  // For each entry.
   static constexpr double assembly_work = 20;   // For each entry.
-  /// The share of a Hessian's cost that the run must have spent before the first, and the next.
-  static constexpr double first_share = 0.1;
-  static constexpr double later_share = 0.25;
+  /// The share of a Hessian's cost that the run must have spent before the first, and the next. A
+  /// run that was about to end then takes about four times as long, and no more.
+  static constexpr double first_share = 0.3;
+  static constexpr double later_share = 0.5;
   /// Hessians that differ by less than this share are alike.
   static constexpr double alike = 1e-3;
 
@@ -103,11 +104,10 @@ class HessianRule : public R {
     return std::remove_reference_t<decltype(std::declval<R&>().kinetic().hessian())>::has_function;
   }
 
-  double entries() { return static_cast<double>(matrix().nonZeros()); }
-
   double step_work() {
+    const SymmetricMatrix& pattern = hessian().factored().given();
     const double solve = hessian().is_ready() ? 2 * hessian().factored().analyse()->entries : 0;
-    return evaluation_work * entries() + update_work * static_cast<double>(matrix().cols()) + solve;
+    return evaluation_work * entries_ + update_work * static_cast<double>(pattern.cols()) + solve;
   }
 
   /// What a Hessian costs is known only once the pattern is analysed, which must be worth it too.
@@ -117,17 +117,15 @@ class HessianRule : public R {
     // A given step is meant for the Hessian's mass.
     const bool is_needed = !is_ready && !R::tunes_itself();
     const double share = is_ready ? later_share : first_share;
-    if (!analysis_work_)
-      analysis_work_ =
-          ordering_work * entries() + (has_function() ? 0 : Colouring::work_for(matrix()));
-    if (!is_ready && !is_needed && !policy_.is_worth(*analysis_work_, share)) return false;
+    if (!is_ready && !is_needed && !policy_.is_worth(ordering_work * entries_, share)) return false;
     const Elimination* elimination = hessian().factored().analyse();
     has_given_up_ = elimination == nullptr;
     if (has_given_up_) return false;
+    const double factor_work = assembly_work * entries_ + elimination->operations / 2;
+    if (!is_needed && !policy_.is_worth(factor_work, share)) return false;
     const int evaluations = has_function() ? 1 : differences_.colours(matrix());
-    const double work =
-        (evaluations * evaluation_work + assembly_work) * entries() + elimination->operations / 2;
-    return is_needed || policy_.is_worth(work, share);
+    return is_needed ||
+           policy_.is_worth(factor_work + evaluations * evaluation_work * entries_, share);
   }
 
   /// The matrix holds new entries.
@@ -147,7 +145,7 @@ class HessianRule : public R {
     });
     policy_.note_refresh(std::abs(sample - std::exchange(sample_, sample)) <
                          alike * std::sqrt(total));
-    attempts_ = hessian().factored().factorize();
+    hessian().factored().factorize();
     has_given_up_ = !hessian().is_ready();
     if constexpr (HasMomentum<R>) fill(space.execution, R::momentum(), 0);
     if constexpr (requires(R & rule) { rule.trust_kinetic(); }) R::trust_kinetic();
@@ -156,10 +154,10 @@ class HessianRule : public R {
 
   ColumnDifferences<Space> differences_;
   RefreshPolicy policy_;
-  std::optional<double> analysis_work_;
+  double entries_ = static_cast<double>(hessian().factored().given().nonZeros());
   T first_value_ = not_a_number<T>;
   double sample_ = 0;  // A pseudorandom sum of the last Hessian's entries.
-  int attempts_ = 0;
+
   bool has_given_up_ = false;  // The factor is too large.
   bool is_between_steps_ = true;
   bool is_measuring_ = false;  // Whether the trial point is one for the Hessian.

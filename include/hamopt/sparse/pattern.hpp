@@ -34,8 +34,10 @@ void for_each_entry(const SymmetricMatrix& matrix, const auto& visit) {
   }
 }
 
-/// Zeros wherever the square matrix or its transpose stores an entry, and on the diagonal.
+/// Zeros wherever the matrix or its transpose stores an entry, and on the diagonal. It is empty if
+/// the matrix is not square.
 inline SymmetricMatrix symmetric_pattern(const SymmetricMatrix& matrix) {
+  if (matrix.rows() != matrix.cols()) return {};
   SymmetricMatrix identity(matrix.rows(), matrix.cols());
   identity.setIdentity();
   const SymmetricMatrix transposed = matrix.transpose();

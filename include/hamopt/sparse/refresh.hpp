@@ -57,7 +57,7 @@ class RefreshPolicy {
 
  private:
   /// The run is as good as over once its falls are this share of its drop.
-  static constexpr double finish = 1e-14;
+  static constexpr double finish = 1e-11;
   static constexpr double least_gain = 2;
   static constexpr double backoff = 4;
   /// A window is this share of the steps since the last Hessian.

@@ -41,7 +41,7 @@ class Monitor {
                          (change <= noise && steps_ > last_survey_ + steps_ / level_spacing);
     const bool due =
         steps_ >= next_survey_ || (quiet && space.gradient_norm <= surveyed_norm_ / 2) || blurred;
-    const Trigger trigger = due ? survey(space, history, tunes_itself) : Trigger::none;
+    const Trigger trigger = due ? survey(space, history, tunes_itself, quiet) : Trigger::none;
     if (space.gradient_norm < anchor_norm_ / decade && trigger <= Trigger::closing) [[unlikely]] {
       pass_milestone(space, history, is_away);
     }
@@ -70,6 +70,7 @@ class Monitor {
   /// How many steps a method may go without progress. A long run gets a share of its length.
   static constexpr std::int64_t patience = 128;
   static constexpr std::int64_t patience_share = 4;
+  static constexpr std::int64_t few_steps = 4;
   /// Probes that failed are not repeated for this many steps, so that they cost less than those.
   static constexpr std::int64_t least_wait = 32;
   /// Early surveys are this many times further apart than the run is long, to cost next to nothing.
@@ -101,7 +102,8 @@ class Monitor {
     anchor_value_ = space.value;
   }
 
-  HAMOPT_NOINLINE Trigger survey(const Space& space, History<Space>& history, bool tunes_itself) {
+  HAMOPT_NOINLINE Trigger survey(const Space& space, History<Space>& history, bool tunes_itself,
+                                 bool quiet) {
     const auto kernel = [](auto& totals, const auto& x, const auto& before, const auto& g) {
       const auto move = simd::abs(x - before);
       totals.sum[0] += move * simd::abs(g);
@@ -145,7 +147,10 @@ class Monitor {
          move > size / (decade * slack) && work <= negligible / slack);
 
     if (settled || vanishing) return settled ? Trigger::settled : Trigger::vanishing;
-    if (move <= history.noise_radius * size) return Trigger::sluggish;
+    // Under a mass each step is a good guess at the answer, so a few without progress are rounding.
+    const bool wanders = Space::template has<Space::Role::kinetic> && tunes_itself && quiet &&
+                         steps_ - milestone_step_ > few_steps + steps_ / patience_share;
+    if (wanders || move <= history.noise_radius * size) return Trigger::sluggish;
     return move <= history.displacement_radius() * size && work <= decade * slack * negligible
                ? Trigger::closing
                : Trigger::none;

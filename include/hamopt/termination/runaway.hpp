@@ -40,8 +40,13 @@ bool is_lost_in_rounding(const Space& space, const History<Space>& history,
                          const Stationarity<Space>& test) {
   const T drop = history.drop(space);
   if (!(space.value < 0 && drop > history.first_work)) return false;
-  // At a minimum, rounding x costs far less than the last digits of the drop.
-  const T least = minimum(two_rungs * epsilon<T> / 2, Radius<T>::wide() / two_rungs) * drop;
+  // At a minimum, rounding x costs only the last digits of the drop. A mass is meant for problems
+  // that are stiffer than that allows.
+  const T most_share = Radius<T>::wide() / two_rungs;
+  const T least = (Space::template has<Space::Role::kinetic>
+                       ? most_share
+                       : minimum(two_rungs * epsilon<T> / 2, most_share)) *
+                  drop;
   const T share = Radius<T>::least / test.radius();
   if (share * ladder_ratio >= 1 && test.energy() > least) return true;
   // A wider probe, and the noise, tell this less surely.

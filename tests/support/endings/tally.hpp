@@ -3,12 +3,13 @@
 // Runs seeded trials of every family, and counts how truthfully they end.
 
 #include <array>
-#include <hamopt/hamopt.hpp>
+#include <hamopt/sparse.hpp>
 #include <string_view>
 #include <vector>
 
 #include "convex.hpp"
 #include "hopeless.hpp"
+#include "stiff.hpp"
 #include "symmetric.hpp"
 
 namespace support::endings {
@@ -48,6 +49,7 @@ inline constexpr auto families = std::to_array<Family>({
     {"asymptote", asymptote},
     {"scale freedom", scale_freedom},
     {"feasible region", feasible_region},
+    {"stiff, with a pattern", stiff_problem},
 });
 
 /// How a trial is run.
@@ -71,10 +73,11 @@ inline Trial trial_for(unsigned seed, Way way) {
   return disguised(plain, random, way == Way::in_float ? 1e3 : 1e8);
 }
 
-/// Whether the way can serve the trial at a modest cost. Only the default is given bounds.
+/// Whether the way can serve the trial at a modest cost. Only the default is given bounds or a
+/// pattern.
 inline bool suits(Way way, const Trial& trial) {
   if (way == Way::default_method) return true;
-  if (trial.non_negative || trial.values_only) return false;
+  if (trial.non_negative || trial.values_only || trial.pattern.size() > 0) return false;
   if (way == Way::by_differences)
     return trial.start.size() <= 12 && trial.truth != Truth::wrong_gradient;
   return way == Way::in_float || trial.start.size() <= 100;
@@ -109,6 +112,8 @@ inline Ending run(const Trial& trial, Way way, std::int64_t budget) {
     return minimize(trial.f, trial.start, hamopt::Box{0.0, std::numeric_limits<double>::infinity()},
                     stop);
   }
+  if (trial.pattern.size() > 0)
+    return minimize(trial.f, trial.start, hamopt::HessianKinetic(trial.pattern), stop);
   if (trial.values_only || way == Way::by_differences) {
     return minimize([&](const Vector& x) { return value_of(trial.f, x); }, trial.start, stop);
   }

@@ -4,6 +4,7 @@
 // twice, since compilers order the draws differently.
 
 #include <Eigen/Dense>
+#include <Eigen/SparseCore>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -27,7 +28,8 @@ struct Trial {
   Oracle is_minimum = [](const Vector&, Precision) { return false; };
   Truth truth = Truth::has_minimum;
   bool values_only = false;
-  bool non_negative = false;  ///< Whether x is bounded below by zero.
+  bool non_negative = false;                 ///< Whether x is bounded below by zero.
+  Eigen::SparseMatrix<double> pattern = {};  ///< That of the Hessian, if it is to be used.
 };
 
 /// Spread evenly in logarithm.
@@ -108,7 +110,8 @@ inline Trial with_origin(const Trial& trial, const Vector& origin) {
 inline Trial disguised(Trial trial, Random& random, double range) {
   const Index size = trial.start.size();
   const auto chance = [&] { return random.integer(0, 2) == 0; };
-  if (chance() && !trial.non_negative) trial = reflected(trial, random.vector(size).normalized());
+  if (chance() && !trial.non_negative && trial.pattern.size() == 0)
+    trial = reflected(trial, random.vector(size).normalized());
   if (chance() && !trial.non_negative) {
     const double distance = log_uniform(random, 1, 100);
     trial = with_origin(trial, distance * random.vector(size));
