@@ -236,6 +236,22 @@ TEST_CASE("a run with a Hessian goes on with the same bits from a checkpoint or 
   CHECK_THROWS_WITH(load(other, folder.file), ContainsSubstring("Hessian"));
 }
 
+TEST_CASE("a run goes on after its preconditioner has thrown") {
+  const LoadedString string(50);
+  const int failing_call = GENERATE(1, 2, 5);
+  int calls = 0;
+  QuasiNewton optimizer(string.start, UserKinetic([&, mass = counted_mass(string.stiffness, calls)](
+                                                      const Vector& p, Vector& velocity) mutable {
+                          const double energy = mass(p, velocity);
+                          if (calls == failing_call) throw std::runtime_error("no solve");
+                          return energy;
+                        }));
+  CHECK_THROWS_WITH(minimize(Function(string), optimizer), "no solve");
+  const auto result = minimize(Function(string), optimizer);
+  CHECK(result.converged());
+  CHECK(string.error_at(result.x) < 1e-8);
+}
+
 TEST_CASE("bad masses, patterns and Hessians are refused by name") {
   const LoadedString string(300);
   const auto message = [&](const auto& kinetic) {

@@ -217,7 +217,10 @@ class AskTell {
       end({Status::invalid_input, "A schedule gave a factor that is negative or not finite."});
       return false;
     }
+    // If a kinetic energy throws, nothing has been asked.
+    state_ = State::within_step;
     if (!rule_.propose(space_)) return false;
+    state_ = State::trial_asked;
     if constexpr (Space::projects && has_momentum) {
       space_.project_trial(move(), rule_.momentum());
     } else if constexpr (Space::projects && !ProjectsItself<R>) {

@@ -94,6 +94,8 @@ struct SeparablePowerKinetic {
 
 /// k(p) = phi(the q-norm of p), for an f that grows with the s-norm, 1/s + 1/q = 1.
 struct DualNormKinetic {
+  static constexpr bool is_quadratic = false;
+
   double body = 2;
   double tail = 2;
   double norm = 2;  ///< q, above 1.

@@ -22,6 +22,8 @@ class KineticBase {
   using Vector = typename Space::Vector;
   using T = typename Space::Scalar;
   using Energy = Adapted<K, Vector>;
+  static_assert(Kinetic<Energy, Vector>,
+                "This extra is neither a kinetic energy nor anything else that QuasiNewton takes.");
   static_assert(!RadialKinetic<K, T> && !IsNonQuadratic<K> && !Learns<Energy, Space>,
                 "QuasiNewton takes only a quadratic kinetic energy, such as a mass. Give any other "
                 "to HamiltonianDescent.");
