@@ -117,6 +117,16 @@ TEST_CASE("a loss with a warm-started inner iteration converges") {
   CHECK(distance(result.x, answer.array().cube() + answer.array()) < 1e-3);
 }
 
+TEST_CASE("momentum does not carry a run off across a flat minimum") {
+  const Function hinge = each([](double x) {
+    return std::pair(std::pow(std::min(x - 1, 0.0), 2), 2 * std::min(x - 1, 0.0));
+  });
+  const auto result = minimize(hinge, HamiltonianDescent(vec({-2})));
+  CAPTURE(result);
+  CHECK(result.converged());
+  CHECK(result.x[0] < 100);
+}
+
 TEST_CASE("a self-tuning method ends no higher than any point that it accepted") {
   const int budget = GENERATE(range(10, 130, 7), 20'000);
   const Puzzle p = GENERATE(banana(), from(decay(), vec({1, -3, 1})));

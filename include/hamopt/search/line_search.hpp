@@ -87,7 +87,7 @@ class LineSearch {
 
  private:
   static constexpr int most_trials = 40;
-  static constexpr T concave_growth = 8;
+  static constexpr T concave_growth = 4;
   static constexpr T narrowest = T(1e-3);
   static constexpr T sufficient_decrease = T(1e-4);
 

@@ -12,7 +12,7 @@ struct StepMeasurement {
   T value;  ///< f at the trial point; NaN if it or the gradient is not finite.
   /// |step (g+ - g)| / |p|, which is (step * frequency)^2 for an oscillator.
   T scaled_curvature;
-  bool uphill;  ///< <g+, x+ - x> > 0.
+  bool uphill;  ///< <g+, x+ - x> > 0, or g+ is zero.
   T noise = 0;  ///< What has been measured in f.
 };
 

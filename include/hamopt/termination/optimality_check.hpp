@@ -307,7 +307,7 @@ class OptimalityCheck {
                                             bool coarse) const {
     if (space.size <= few) return space.size + (coarse ? 1 : 0);
     // A mass lets a run cross a fine mesh in a few steps, where conjugate directions would need n.
-    const bool is_quick = Space::template has<Role::kinetic> && history.drop(space) > 0;
+    const bool is_quick = Space::template has<Space::Role::kinetic> && history.drop(space) > 0;
     if (!terms_.may_move)
       return maximum<std::int64_t>(terms_.evaluations, is_quick ? few : 2 * space.size);
     // Whoever asks for fewer digits must not pay more.

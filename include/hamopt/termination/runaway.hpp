@@ -33,6 +33,15 @@ bool has_underflowed(const Space& space) {
          std::abs(space.value) + History<Space>::work_at(space) < least;
 }
 
+/// Whether f has fallen, or x has grown, by half of the range of numbers. Out there a right formula
+/// for the gradient loses terms to overflow, so it is not to blame.
+template <class Space, class T = typename Space::Scalar>
+bool is_half_out_of_range(const Space& space, const History<Space>& history) {
+  const T half = std::sqrt(largest<T>);
+  return (space.value != 0 && std::abs(space.value) < history.drop(space) / half) ||
+         max_norm(space.execution, space.position) / half > or_unit(history.first_size);
+}
+
 /// Far enough down an endless valley, rounding x changes f more than the slope does, and the
 /// gradient `test` passes.
 template <class Space, class T = typename Space::Scalar>

@@ -272,7 +272,9 @@ class Termination {
     switch (finding) {
       case Finding::way_out: return {{Status::not_a_minimum}};
       case Finding::plateau: return {{Status::plateau}};
-      case Finding::inconsistent: return {{Status::gradient_inconsistent}};
+      case Finding::inconsistent:
+        return {{is_half_out_of_range(space, history_) ? Status::plateau
+                                                       : Status::gradient_inconsistent}};
       default: return recover(finding, space);
     }
   }

@@ -51,7 +51,9 @@ StepMeasurement<T> measure_step(Space& space, const Motion& motion, const typena
     const T ratio = motion.energy(space, space.scratch) / motion.energy(space, p);
     if (std::isnormal(ratio) && ratio > 0) scaled_curvature = std::sqrt(ratio);
   }
-  return {space.trial_value, scaled_curvature, !(slope <= 0), space.value_noise};
+  // Where there is no force at all, nothing else would ever stop the particle.
+  const bool uphill = !(slope <= 0) || space.trial_gradient_norm == 0;
+  return {space.trial_value, scaled_curvature, uphill, space.value_noise};
 }
 
 }  // namespace hamopt::detail

@@ -93,7 +93,7 @@ class Exploration {
       case Outcome::nothing: break;
     }
     // A run coasts to the bottom of a soft valley too, but that rises alike on both sides.
-    if (stage_ == Stage::onward && history.has_coasted(space) &&
+    if (stage_ == Stage::onward && !ray_.has_found_rim() && history.has_coasted(space) &&
         ray_.is_lopsided(history.has_run_off(space) ? 0 : uneven))
       return Finding::plateau;
     // A loss that is the same wherever it was tried has shown no minimum.

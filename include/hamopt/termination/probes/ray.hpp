@@ -55,6 +55,7 @@ class Ray {
   [[nodiscard]] bool is_lopsided(T ratio) const {
     return ahead_.is_flat && behind_.slope >= ratio * ahead_.slope;
   }
+  [[nodiscard]] bool has_found_rim() const { return sloped_ == most_sloped; }
   [[nodiscard]] bool has_risen() const { return ahead_.is_higher || behind_.is_higher; }
 
   Outcome judge(const Space& space, const Reading<T>& reading, const Surroundings<T>& around) {
