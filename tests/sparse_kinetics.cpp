@@ -113,6 +113,15 @@ TEST_CASE("a Hessian, measured or given, solves a fine mesh in few evaluations")
         60);
 }
 
+TEST_CASE("a Hessian is measured even if a constant in f hides every fall of the plain run") {
+  const LoadedString string(20'000);
+  const auto result = minimize(scaled(string, 1, 1e13), string.start,
+                               HessianKinetic(string.stiffness), {.max_evaluations = 1000});
+  CAPTURE(result);
+  CHECK(result.converged());
+  CHECK(string.error_at(result.x) < 1e-8);
+}
+
 TEST_CASE("any solver with Eigen's interface can be named") {
   const LoadedString string(300);
   using Iterative = Eigen::ConjugateGradient<Sparse, Eigen::Lower | Eigen::Upper>;

@@ -6,7 +6,6 @@
 #include "refresh.hpp"
 
 #include <cmath>
-
 #include <type_traits>
 
 namespace hamopt::detail {
@@ -77,7 +76,6 @@ class HessianRule : public R {
     policy_.serialize(archive);
     differences_.serialize(archive, matrix());
     archive.state("value before any Hessian", first_value_);
-
     archive.state("sample of the Hessian", sample_);
     archive.state("has given up the Hessian", has_given_up_);
     archive.state("between steps", is_between_steps_);
@@ -92,7 +90,7 @@ class HessianRule : public R {
   static constexpr double ordering_work = 120;  // For each entry.
   static constexpr double assembly_work = 20;   // For each entry.
   /// The share of a Hessian's cost that the run must have spent before the first, and the next. A
-  /// run that was about to end then takes about four times as long, and no more.
+  /// run that was about to end then takes about four times as long.
   static constexpr double first_share = 0.3;
   static constexpr double later_share = 0.5;
   /// Hessians that differ by less than this share are alike.
@@ -114,18 +112,19 @@ class HessianRule : public R {
   bool is_due() {
     if (has_given_up_) return false;
     const bool is_ready = hessian().is_ready();
-    // A given step is meant for the Hessian's mass.
-    const bool is_needed = !is_ready && !R::tunes_itself();
-    const double share = is_ready ? later_share : first_share;
-    if (!is_ready && !is_needed && !policy_.is_worth(ordering_work * entries_, share)) return false;
+    const auto is_worth = [&](double work) {
+      // A given step is meant for the Hessian's mass.
+      if (!is_ready && !R::tunes_itself()) return true;
+      return policy_.is_worth(work, is_ready ? later_share : first_share, !is_ready);
+    };
+    if (!is_ready && !is_worth(ordering_work * entries_)) return false;
     const Elimination* elimination = hessian().factored().analyse();
     has_given_up_ = elimination == nullptr;
     if (has_given_up_) return false;
     const double factor_work = assembly_work * entries_ + elimination->operations / 2;
-    if (!is_needed && !policy_.is_worth(factor_work, share)) return false;
+    if (!is_worth(factor_work)) return false;
     const int evaluations = has_function() ? 1 : differences_.colours(matrix());
-    return is_needed ||
-           policy_.is_worth(factor_work + evaluations * evaluation_work * entries_, share);
+    return is_worth(factor_work + evaluations * evaluation_work * entries_);
   }
 
   /// The matrix holds new entries.
@@ -156,8 +155,7 @@ class HessianRule : public R {
   RefreshPolicy policy_;
   double entries_ = static_cast<double>(hessian().factored().given().nonZeros());
   T first_value_ = not_a_number<T>;
-  double sample_ = 0;  // A pseudorandom sum of the last Hessian's entries.
-
+  double sample_ = 0;          // A pseudorandom sum of the last Hessian's entries.
   bool has_given_up_ = false;  // The factor is too large.
   bool is_between_steps_ = true;
   bool is_measuring_ = false;  // Whether the trial point is one for the Hessian.

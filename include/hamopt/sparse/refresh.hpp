@@ -32,8 +32,10 @@ class RefreshPolicy {
     window_end_ = steps_ + 1 + steps_ / window_share;
   }
 
-  /// `share` of the cost must have been spent first, which bounds what a wrong forecast loses.
-  [[nodiscard]] bool is_worth(double cost, double share) const {
+  /// `share` of the cost must have been spent first, which bounds what a wrong forecast loses. The
+  /// `first` comes in the end in any case, since without one the falls may be too small to see.
+  [[nodiscard]] bool is_worth(double cost, double share, bool first) const {
+    if (first && spent_ >= overdue * cost) return true;
     return spent_ >= share * patience_ * cost && remaining_ > least_gain * cost;
   }
 
@@ -58,7 +60,10 @@ class RefreshPolicy {
  private:
   /// The run is as good as over once its falls are this share of its drop.
   static constexpr double finish = 1e-11;
+  /// A forecast is rough, and the run must go on after the Hessian too.
   static constexpr double least_gain = 2;
+  /// A Hessian that was not needed then adds at most a third to the run.
+  static constexpr double overdue = 3;
   static constexpr double backoff = 4;
   /// A window is this share of the steps since the last Hessian.
   static constexpr std::int64_t window_share = 3;

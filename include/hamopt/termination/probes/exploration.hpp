@@ -96,8 +96,8 @@ class Exploration {
     if (stage_ == Stage::onward && !ray_.has_found_rim() && history.has_coasted(space) &&
         ray_.is_lopsided(history.has_run_off(space) ? 0 : uneven))
       return Finding::plateau;
-    // A loss that is the same wherever it was tried has shown no minimum.
-    // Values with few digits are the same over a short way even on a slope.
+    // A loss that is the same wherever it was tried has shown no minimum. Values with few digits
+    // are the same over a short way even on a slope.
     const bool is_blind = space.uses_differences &&
                           history.drop(space) < Radius<T>::noisiest() * std::abs(space.value);
     if (around_.energy == 0 && (is_blind || (!ray_.has_risen() && history.drop(space) == 0)))
@@ -105,7 +105,6 @@ class Exploration {
     if (stage_ == Stage::onward) return follow_unseen(space, history);
     if (stage_ == Stage::unseen) return push_idle(space, history);
     if (stage_ == Stage::inflection) return begin_conjugates(space, history);
-
     return next_direction(space, history, conjugates_.turn(space, history));
   }
 
