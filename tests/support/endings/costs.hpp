@@ -23,7 +23,7 @@ Trial likelihood(unsigned seed, int most) {
       [=](double z) { return logistic ? double(z > 0) : std::round(std::exp(z / 2)); });
   const auto f = [logistic, rows = Eigen::MatrixX<T>(design.cast<T>()),
                   y = Eigen::ArrayX<T>(labels.cast<T>())](const Vector& x, Vector& g) {
-    const Eigen::VectorX<T> weights = x.cast<T>();
+    const Eigen::VectorX<T>& weights = x.cast<T>();
     const Eigen::ArrayX<T> z = rows * weights;
     const Eigen::ArrayX<T> odds = z.exp();
     const Eigen::VectorX<T> miss = (logistic ? Eigen::ArrayX<T>(odds / (1 + odds)) : odds) - y;

@@ -67,7 +67,7 @@ inline constexpr auto way_names = std::to_array<std::string_view>(
 
 inline Trial trial_for(unsigned seed, Way way) {
   Random random(seed);
-  const Trial plain = families[seed % families.size()].make(random);
+  Trial plain = families[seed % families.size()].make(random);
   // A given step suits one scale only, and a float has less range.
   if (way == Way::given_step) return plain;
   return disguised(plain, random, way == Way::in_float ? 1e3 : 1e8);
