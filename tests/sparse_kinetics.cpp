@@ -122,6 +122,18 @@ TEST_CASE("a Hessian is measured even if a constant in f hides every fall of the
   CHECK(string.error_at(result.x) < 1e-8);
 }
 
+TEST_CASE("a large fixed size has room for its pairs over a Hessian") {
+  using Fixed = Eigen::Matrix<double, 300, 1>;
+  const LoadedString string(300);
+  const auto loss = [&](const Fixed& u, Fixed& g) {
+    g = gradient_of(string, u);
+    return value_of(string, u);
+  };
+  const auto result = minimize(loss, Fixed(string.start), HessianKinetic(string.stiffness));
+  CHECK(result.converged());
+  CHECK(string.error_at(result.x) < 1e-8);
+}
+
 TEST_CASE("any solver with Eigen's interface can be named") {
   const LoadedString string(300);
   using Iterative = Eigen::ConjugateGradient<Sparse, Eigen::Lower | Eigen::Upper>;

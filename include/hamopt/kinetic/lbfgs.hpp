@@ -122,8 +122,9 @@ class Lbfgs {
   static constexpr bool is_fixed = fixed_size != Eigen::Dynamic;
   static constexpr bool may_be_small = fixed_size <= most_precise || Base::exists;
   static constexpr bool may_be_large = fixed_size == Eigen::Dynamic || fixed_size > most_precise;
-  using Precise =
-      LbfgsMemory<Space, T, fixed_size == Eigen::Dynamic ? most_pairs : pairs_for(fixed_size)>;
+  /// A large fixed size has precise pairs only over a base, and then as many as the reserve.
+  static constexpr int fixed_pairs = (may_be_large ? 2 : 1) * pairs_for(fixed_size);
+  using Precise = LbfgsMemory<Space, T, is_fixed ? fixed_pairs : most_pairs>;
   using Compact = LbfgsMemory<Space, float, compact_pairs>;
   struct Absent {};
 
